@@ -10,6 +10,7 @@ use secrecy::SecretString;
 
 use crate::Result;
 use crate::account::Account;
+use crate::browser::{Stage, Step};
 use crate::calendar::ports::CalendarFormat;
 use crate::config::{AccountConfig, Config, Consent, Hosted, Scope};
 use crate::guard::Approved;
@@ -98,6 +99,8 @@ pub trait Grants: Send + Sync {
     ) -> Result<(String, String)>;
     /// Waits for the person's consent, and stores the grant.
     async fn finish(&self, attempt: &str) -> Result<()>;
+    /// Takes a step of signing in within the account's own browser.
+    async fn browse(&self, account: &Account, step: Step) -> Result<Stage>;
     /// Refuses a grant that is missing or does not cover these scopes.
     async fn check(&self, account: &Account, consent: Consent, scopes: &[Scope]) -> Result<()>;
     /// Says what is left for the person to do.

@@ -4,6 +4,7 @@
 //! [`guard`], which every request passes through.
 
 pub mod account;
+pub mod browser;
 pub mod calendar;
 pub mod chat;
 pub mod collection;

@@ -133,7 +133,25 @@ pub trait SecretSource: Send + Sync {
     fn renew(&self, _refused: &SecretString) -> bool {
         false
     }
+    /// For a browser's session, the one origin that may see it. `reveal` then gives the whole
+    /// Authorization field, no redirect is followed, and 403 and 440 are refusals too.
+    fn origin(&self) -> Option<&Url> {
+        None
+    }
+    /// Those of [`COMPANIONS`] that the page sent along with this secret.
+    fn companions(&self, _secret: &SecretString) -> Vec<(&'static str, SecretString)> {
+        Vec::new()
+    }
 }
+
+/// The only fields besides Authorization that are taken from a page's requests.
+pub const COMPANIONS: [&str; 5] = [
+    "x-owa-canary",
+    "x-anchormailbox",
+    "x-clientid",
+    "x-owa-clientbuildversion",
+    "x-owa-sessionid",
+];
 
 /// Who signs in.
 #[derive(Clone)]

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use corr_core::account::Account;
+use corr_core::browser::{Stage, Step};
 use corr_core::config::{AccountConfig, Consent, Hosted, Scope, SecretHandle};
 use corr_core::guard::Approved;
 use corr_core::host::Grants;
@@ -74,6 +75,10 @@ impl Grants for Accounts {
             Error::new(Code::SignInNeeded, "that sign-in is over").hint("Run `corr login` again.")
         })?;
         attempt.finish().await
+    }
+
+    async fn browse(&self, _: &Account, _: Step) -> Result<Stage> {
+        Err(Error::new(Code::Unsupported, "no browser can be started"))
     }
 
     async fn check(&self, account: &Account, consent: Consent, scopes: &[Scope]) -> Result<()> {

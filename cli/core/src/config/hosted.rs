@@ -1,13 +1,21 @@
 //! An account's services at a vendor whose API is its own, and how it signs in there.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use super::SecretHandle;
 use crate::collection::Kind;
 use crate::operations::Need;
+use crate::route::https_url;
+
+/// Where Outlook Web is served: for work and school, the same at its older name, and for personal
+/// accounts.
+pub const OUTLOOK_ORIGINS: [&str; 3] =
+    ["https://outlook.cloud.microsoft", "https://outlook.office.com", "https://outlook.live.com"];
 
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
@@ -16,6 +24,8 @@ use crate::operations::Need;
 pub enum Vendor {
     Google,
     Microsoft,
+    /// Outlook through a browser, without an OAuth client
+    OutlookWeb,
     Todoist,
     Ticktick,
     /// Todoist through its own MCP server
@@ -48,6 +58,8 @@ pub enum Service {
     Chat,
     /// Teams channels besides `chat`, to which an administrator must consent
     Channels,
+    /// The files of Teams besides `chat`, by a consent that reaches all of your files
+    Files,
 }
 
 /// No field can name another host for a vendor whose hosts are fixed, or hold a secret.
@@ -67,8 +79,10 @@ pub struct Hosted {
     pub port: Option<u16>,
     /// A token that the person made at the vendor.
     pub token: Option<SecretHandle>,
-    /// The Mattermost server, or Slack's API base for government workspaces.
+    /// The Mattermost server, Slack's API base for government workspaces, or Outlook Web's origin.
     pub url: Option<String>,
+    /// The browser for Outlook Web, where it is not in a usual place.
+    pub browser: Option<PathBuf>,
 }
 
 impl Vendor {
@@ -77,6 +91,7 @@ impl Vendor {
         match self {
             Self::Google => "google",
             Self::Microsoft => "microsoft-graph",
+            Self::OutlookWeb => "outlook-web",
             Self::Todoist => "todoist",
             Self::Ticktick => "ticktick",
             Self::TodoistMcp => "todoist-mcp",
@@ -89,6 +104,7 @@ impl Vendor {
         match self {
             Self::Google => "Google",
             Self::Microsoft => "Microsoft",
+            Self::OutlookWeb => "Outlook Web",
             Self::Todoist => "Todoist",
             Self::Ticktick => "TickTick",
             Self::TodoistMcp => "Todoist's MCP server",
@@ -112,6 +128,7 @@ impl Vendor {
             Self::Google | Self::Microsoft => {
                 &[Service::Mail, Service::Calendar, Service::Contacts, Service::Tasks]
             }
+            Self::OutlookWeb => &[Service::Mail, Service::Calendar],
             Self::Todoist | Self::Ticktick | Self::TodoistMcp => &[Service::Tasks],
             Self::Slack | Self::Mattermost => &[Service::Chat],
         }
@@ -119,6 +136,10 @@ impl Vendor {
 }
 
 impl Service {
+    pub fn adds_to_chat(self) -> bool {
+        matches!(self, Self::Channels | Self::Files)
+    }
+
     pub fn word(self) -> String {
         crate::reply::json(&self).as_str().unwrap_or_default().to_owned()
     }
@@ -127,6 +148,13 @@ impl Service {
 impl Hosted {
     pub fn tenant(&self) -> &str {
         self.tenant.as_deref().unwrap_or("common")
+    }
+
+    /// The one origin of an Outlook Web account.
+    pub fn outlook_origin(&self) -> Option<Url> {
+        let url = https_url(self.url.as_deref().unwrap_or(OUTLOOK_ORIGINS[0])).ok()?;
+        let is_known = OUTLOOK_ORIGINS.contains(&url.as_str().trim_end_matches('/'));
+        (self.provider == Vendor::OutlookWeb && is_known).then_some(url)
     }
 
     /// The key under which the grant helper keeps an imported client secret, if it does.

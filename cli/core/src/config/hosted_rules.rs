@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::client_file::{is_google_client, is_word};
-use super::{AccountConfig, Fault, Hosted, SecretHandle, Service, Vendor};
+use super::{AccountConfig, Fault, Hosted, OUTLOOK_ORIGINS, SecretHandle, Service, Vendor};
 use crate::Error;
 use crate::route::https_url;
 
@@ -24,7 +24,7 @@ impl Hosted {
     fn check_services(&self, account: &AccountConfig) -> Result<(), Fault> {
         let vendor = self.provider;
         let extra: &[_] = match vendor {
-            Vendor::Microsoft => &[Service::Imap, Service::Chat, Service::Channels],
+            Vendor::Microsoft => &[Service::Imap, Service::Chat, Service::Channels, Service::Files],
             _ => &[],
         };
         let offered = [vendor.usual_services(), extra].concat();
@@ -36,15 +36,17 @@ impl Hosted {
         if self.has(Service::Mail) && self.has(Service::Imap) {
             return refuse("services", "mail and imap exclude each other", "Keep one of them.");
         }
-        if self.has(Service::Channels) && !self.has(Service::Chat) {
-            return refuse("services", "channels need chat", "Add chat to the services.");
+        let addition = self.services.iter().find(|service| service.adds_to_chat());
+        if let Some(addition) = addition.filter(|_| !self.has(Service::Chat)) {
+            let message = format!("{} need chat", addition.word());
+            return refuse("services", message, "Add chat to the services.");
         }
         let has_calendars = account.caldav.is_some() || account.vdir.is_some();
         let is_taken = |service: &&Service| match service {
             Service::Mail | Service::Imap => !account.mail.is_empty(),
             Service::Calendar | Service::Tasks => has_calendars,
             Service::Contacts => account.carddav.is_some() || account.vdir.is_some(),
-            Service::Chat | Service::Channels => false,
+            Service::Chat | Service::Channels | Service::Files => false,
         };
         if let Some(service) = self.services.iter().find(is_taken) {
             let message = format!("the account would have its {} in two places", service.word());
@@ -64,14 +66,17 @@ impl Hosted {
         let (vendor, is_oauth) = (self.provider, self.client_id.is_some());
         let has_oauth = vendor.needs_client() || vendor == Vendor::Todoist;
         let is_microsoft = vendor == Vendor::Microsoft;
+        let is_web = vendor == Vendor::OutlookWeb;
+        let has_url = is_web || matches!(vendor, Vendor::Slack | Vendor::Mattermost);
         let fields = [
             ("client_id", is_oauth, has_oauth),
             ("client_secret", self.client_secret.is_some(), is_oauth && !is_microsoft),
             ("grant_helper", self.grant_helper.is_some(), is_oauth),
             ("port", self.port.is_some(), is_oauth),
             ("tenant", self.tenant.is_some(), is_microsoft),
-            ("token", self.token.is_some(), !is_oauth),
-            ("url", self.url.is_some(), matches!(vendor, Vendor::Slack | Vendor::Mattermost)),
+            ("token", self.token.is_some(), !is_oauth && !is_web),
+            ("url", self.url.is_some(), has_url),
+            ("browser", self.browser.is_some(), is_web),
         ];
         if vendor.needs_client() && !is_oauth {
             let hint = match vendor {
@@ -83,9 +88,17 @@ impl Hosted {
         }
         if let Some((key, ..)) = fields.iter().find(|(_, is_given, applies)| *is_given && !applies)
         {
-            let way = if is_oauth { "OAuth" } else { "a token" };
+            let way = match (is_web, is_oauth) {
+                (true, _) => "a browser",
+                (_, true) => "OAuth",
+                _ => "a token",
+            };
             let message = format!("`{key}` does not apply to {} with {way}", vendor.name());
             return refuse(key, message, "Leave it out.");
+        }
+        if self.browser.as_ref().is_some_and(|path| path.is_relative()) {
+            let message = "the browser is not an absolute path";
+            return refuse("browser", message, "Write the program's whole path.");
         }
         for (key, command) in [
             ("client_secret", self.client_secret.as_ref().and_then(SecretHandle::command)),
@@ -106,6 +119,7 @@ impl Hosted {
         let Some(id) = &self.client_id else {
             return match self.token {
                 Some(_) => Ok(()),
+                None if vendor == Vendor::OutlookWeb => Ok(()),
                 None => {
                     refuse("token", "the account has no `token`", &SecretHandle::forms("token"))
                 }
@@ -155,6 +169,10 @@ impl Hosted {
             Vendor::Slack if self.url.is_some() && !SLACK_BASES.contains(&base) => {
                 let hint = format!("Give {}, or leave it out.", SLACK_BASES.join(" or "));
                 return refuse("url", "Slack has no API at that URL", &hint);
+            }
+            Vendor::OutlookWeb if self.outlook_origin().is_none() => {
+                let hint = format!("Give one of {}.", OUTLOOK_ORIGINS.join(", "));
+                return refuse("url", "Outlook Web is not at that URL", &hint);
             }
             Vendor::Mattermost => {
                 let is_name = |host: &str| {

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use self::hosted::{Hosted, Service, Vendor};
+pub use self::hosted::{Hosted, OUTLOOK_ORIGINS, Service, Vendor};
 pub use self::scopes::{Consent, Scope};
 use crate::collection::Kind;
 use crate::mail::Address;

@@ -15,6 +15,8 @@ pub enum Consent {
     Imap,
     /// Apart, so that an administrator who refuses Teams does not refuse mail with it.
     Teams,
+    /// Apart again, since its scope reaches far beyond the files in chats.
+    Files,
 }
 
 /// A line of `scopes.txt`.
@@ -46,6 +48,7 @@ impl Consent {
             (Vendor::Google, Service::Tasks) => Self::GoogleTasks,
             (_, Service::Imap) => Self::Imap,
             (_, Service::Chat | Service::Channels) => Self::Teams,
+            (_, Service::Files) => Self::Files,
             _ => Self::Main,
         }
     }
@@ -56,6 +59,7 @@ impl Consent {
             Self::GoogleTasks => "tasks",
             Self::Imap => "imap",
             Self::Teams => "teams",
+            Self::Files => "files",
         }
     }
 }
@@ -120,7 +124,7 @@ impl Settings {
 }
 
 fn writes_to(row: &Row, hosted: &Hosted, service: Service) -> bool {
-    let service = if service == Service::Channels { Service::Chat } else { service };
+    let service = if service.adds_to_chat() { Service::Chat } else { service };
     match row.need {
         _ if row.effect == Effect::Read => false,
         _ if row.id == "event.respond" => service == Service::Calendar,

@@ -119,6 +119,11 @@ impl Context {
             .hint("The user can do it with `corr` in a terminal.")
     }
 
+    /// Keeps this request out of the audit.
+    pub(crate) fn leave_unrecorded(&self) {
+        self.trail().recorded = true;
+    }
+
     /// Awaits the reading half of a request for as long as the caller would.
     pub(crate) async fn bounded<T>(&self, read: impl Future<Output = Result<T>>) -> Result<T> {
         self.in_time(context::MCP_PATIENCE, read).await

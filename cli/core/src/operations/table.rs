@@ -108,6 +108,7 @@ pub static TABLE: &[Row] = &[
     Row::write::<account::Rename>(),
     Row::write::<account::Remove>(),
     Row { has_command: false, ..Row::read::<account::Login>() },
+    Row { has_command: false, ..Row::read::<account::Browse>() },
     Row::read::<account::Logout>(),
     Row::read::<oversight::Approvals>().by_default(),
     Row::read::<oversight::Decline>(),

@@ -74,6 +74,7 @@ impl Operation for Add {
         "corr account add local --address me@example.org --maildir ~/Maildir --vdir ~/.calendars",
         "corr account add cloud --address me@example.org --caldav https://dav.example.org --carddav https://dav.example.org",
         "corr account add gmail --address me@gmail.com --provider google --client-file client_secret.json",
+        "corr account add office --address me@example.com --provider outlook-web",
     ];
 }
 

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use clap::ValueHint;
 
 use super::add::words;
-use crate::config::{AccountConfig, Hosted, SecretHandle, Service, Vendor, command_line};
+use crate::config::{
+    AccountConfig, Hosted, OUTLOOK_ORIGINS, SecretHandle, Service, Vendor, command_line,
+};
 use crate::digest;
 use crate::operations::prelude::*;
 use crate::operations::settings_change::Import;
@@ -42,9 +44,12 @@ pub(super) struct Hosting {
     /// A program that prints your Todoist, Slack or Mattermost token [default: the keyring]
     #[arg(long, value_name = "COMMAND", value_hint = ValueHint::CommandString)]
     token_command: Option<String>,
-    /// The Mattermost server, at https://HOST
+    /// The Mattermost server, or Outlook Web's origin, at https://HOST
     #[arg(long)]
     url: Option<String>,
+    /// The Chromium, Chrome or Edge for Outlook Web [default: the first that is found]
+    #[arg(long, value_name = "PROGRAM", value_hint = ValueHint::ExecutablePath)]
+    browser: Option<PathBuf>,
 }
 
 impl Hosting {
@@ -89,6 +94,8 @@ impl Hosting {
         }
         if provider.needs_client_secret() && hosted.client_id.is_some() {
             hosted.client_secret.get_or_insert(SecretHandle::Keyring(client_key));
+        } else if provider == Vendor::OutlookWeb {
+            hosted.url.get_or_insert_with(|| outlook_origin(&account.address).into());
         } else if hosted.client_id.is_none() {
             hosted.token.get_or_insert(SecretHandle::Keyring(format!("token-{suffix}")));
         }
@@ -110,6 +117,7 @@ impl Hosting {
             port: self.port,
             token: handle(self.token_command)?,
             url: trimmed(self.url),
+            browser: self.browser,
         };
         let usual = || provider.usual_services().iter().copied().collect();
         if new.services.is_empty() {
@@ -118,6 +126,7 @@ impl Hosting {
         let Some(known) = known else { return Ok(new) };
         new.tenant = new.tenant.or(known.tenant);
         new.url = new.url.or(known.url.clone());
+        new.browser = new.browser.or(known.browser);
         if new.token.is_none() {
             new.client_id = new.client_id.or(known.client_id.clone());
             new.grant_helper = new.grant_helper.or(known.grant_helper);
@@ -131,6 +140,17 @@ impl Hosting {
     }
 }
 
+/// Personal accounts have an origin of their own, and most have an address such as hotmail.co.uk.
+fn outlook_origin(address: &str) -> &'static str {
+    let domain = address.rsplit('@').next().unwrap_or_default().trim_end_matches('>');
+    let domain = domain.to_ascii_lowercase();
+    let (name, ending) = domain.split_once('.').unwrap_or_default();
+    let country = ending.trim_start_matches("co.").trim_start_matches("com.");
+    let is_personal = ["outlook", "hotmail", "live", "msn"].contains(&name)
+        && (ending == "com" || country.len() == 2);
+    OUTLOOK_ORIGINS[if is_personal { 2 } else { 0 }]
+}
+
 /// Adds everything that decides where the vendor's secrets are kept and sent.
 pub(super) fn describe(details: Details, name: &str, account: &AccountConfig) -> Details {
     let Some(hosted) = &account.hosted else { return details };
@@ -140,6 +160,7 @@ pub(super) fn describe(details: Details, name: &str, account: &AccountConfig) ->
     let grants: Vec<_> = hosted.consents().into_iter().map(grant).collect();
     (details.line("provider", hosted.provider.route()).lines("services", &services))
         .line_if("url", hosted.url.as_ref())
+        .line_if("browser", hosted.browser.as_ref().map(|path| path.display()))
         .line_if("tenant", hosted.tenant.as_ref())
         .line_if("client_id", hosted.client_id.as_ref())
         .line_if("client_secret", hosted.client_secret.as_ref())

@@ -3,7 +3,7 @@
 use crate::operations::prelude::*;
 use crate::reply::Record;
 
-/// Sign out: delete an account's grants, and its password or token in the keyring
+/// Sign out: delete an account's grants, its browser profile, and its password or token in the keyring
 ///
 /// Where the vendor can, the grants are revoked too. The account's settings stay.
 #[derive(Args, Serialize, Deserialize, JsonSchema)]

@@ -1,6 +1,7 @@
 //! The operations on accounts. None of them is ever a tool.
 
 mod add;
+mod browse;
 mod check;
 mod connect;
 mod hosting;
@@ -12,6 +13,7 @@ mod rename;
 mod show;
 
 pub(super) use add::Add;
+pub(super) use browse::Browse;
 pub(super) use check::Check;
 pub(super) use connect::Connect;
 pub(super) use list::List;

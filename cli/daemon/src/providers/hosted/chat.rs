@@ -15,7 +15,8 @@ pub(super) fn add(access: &Access, ports: &mut Ports) -> Result<()> {
         Vendor::Slack => Chat::slack(hosted.url.as_deref(), login)?,
         Vendor::Mattermost => Chat::mattermost(hosted.url.as_deref().unwrap_or_default(), login)?,
         Vendor::Microsoft => {
-            Chat::teams(corr_rest::graph::api(login), hosted.has(Service::Channels))
+            let files = hosted.has(Service::Files).then(|| access.login(Service::Files));
+            Chat::teams(login, hosted.has(Service::Channels), files.transpose()?)
         }
         _ => return Ok(()),
     });

@@ -55,7 +55,7 @@ pub(super) fn add(
             Service::Contacts => contacts::add(&access, ports)?,
             Service::Tasks => tasks::add(&access, ports)?,
             Service::Chat => chat::add(&access, ports)?,
-            Service::Channels => {}
+            Service::Channels | Service::Files => {}
         }
     }
     Ok(())

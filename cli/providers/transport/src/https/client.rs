@@ -40,10 +40,13 @@ enum Purpose {
 }
 
 impl Client {
-    /// A `trust` that could not be loaded fails every request with its error.
+    /// A `trust` that could not be loaded fails every request with its error. A login that is
+    /// bound to one origin overrules `origins`.
     pub fn new(origins: Origins, trust: Result<Trust>, login: Option<Login>) -> Self {
-        let (sign_in, rules) = (login.map(SignIn::new), Rules::default());
-        Self { origins, trust, sign_in, pools: Mutex::default(), rules }
+        let only = login.as_ref().and_then(|login| login.secret.origin());
+        let rules = Rules { refuses_redirects: only.is_some(), ..Rules::default() };
+        let origins = only.map_or(origins, Origins::exactly);
+        Self { origins, trust, sign_in: login.map(SignIn::new), pools: Mutex::default(), rules }
     }
 
     /// For a server that is trusted with its own token and nothing else. It is one origin with a
@@ -214,6 +217,7 @@ async fn send(
         let mut lease = pool.lease(longest_wait).await?;
         if let Some(attempt) = attempt {
             encoded.headers_mut().insert(AUTHORIZATION, attempt.field().await?);
+            attempt.accompany(encoded.headers_mut())?;
             // A person may have taken minutes to unlock the secret.
             if !lease.tls.is_quiet() {
                 drop(lease);

@@ -7,7 +7,7 @@ use corr_core::route::{Login, Server};
 use corr_core::{Code, Error, Result};
 use data_encoding::BASE64;
 use hyper::body::Bytes;
-use hyper::header::HeaderValue;
+use hyper::header::{HeaderMap, HeaderValue};
 use secrecy::zeroize::Zeroizing;
 use secrecy::{ExposeSecret, SecretString};
 use tokio::sync::{Mutex, MutexGuard};
@@ -38,6 +38,10 @@ impl SignIn {
     pub(super) fn new(login: Login) -> Self {
         let (is_bearer, proven) = (false.into(), false.into());
         Self { login, is_bearer, proven, refusals: 0.into(), alone: Mutex::new(()) }
+    }
+
+    fn is_browsers(&self) -> bool {
+        self.login.secret.origin().is_some()
     }
 
     /// Requests that waited behind a refused one share its refusal.
@@ -90,17 +94,34 @@ impl Request {
 impl Attempt<'_> {
     /// Call it only with a verified connection in hand.
     pub(super) async fn field(&self) -> Result<HeaderValue> {
-        let Login { user, secret, remedy } = &self.sign_in.login;
+        let Login { user, secret, .. } = &self.sign_in.login;
         let secret = secret.reveal().await?;
         self.secret.set(secret.clone()).ok();
-        let text = Zeroizing::new(if self.is_bearer {
+        let text = Zeroizing::new(if self.sign_in.is_browsers() {
+            secret.expose_secret().to_owned()
+        } else if self.is_bearer {
             ["Bearer ", secret.expose_secret()].concat()
         } else {
             let pair = Zeroizing::new([user, ":", secret.expose_secret()].concat());
             ["Basic ", &Zeroizing::new(BASE64.encode(pair.as_bytes()))].concat()
         });
-        let mut field = HeaderValue::from_str(&text).map_err(|_| {
-            Error::new(Code::SignInNeeded, "the token holds a control character").hint(remedy)
+        self.sensitive(&text)
+    }
+
+    /// Adds the fields that go with the secret which [`Self::field`] gave.
+    pub(super) fn accompany(&self, fields: &mut HeaderMap) -> Result<()> {
+        let source = &self.sign_in.login.secret;
+        for (name, value) in self.secret.get().into_iter().flat_map(|sent| source.companions(sent))
+        {
+            fields.insert(name, self.sensitive(value.expose_secret())?);
+        }
+        Ok(())
+    }
+
+    fn sensitive(&self, text: &str) -> Result<HeaderValue> {
+        let mut field = HeaderValue::from_str(text).map_err(|_| {
+            Error::new(Code::SignInNeeded, "the token holds a control character")
+                .hint(&self.sign_in.login.remedy)
         })?;
         field.set_sensitive(true);
         Ok(field)
@@ -109,7 +130,9 @@ impl Attempt<'_> {
     /// Says whether to ask again, now with a bearer token or with a new one (RFC 6750, section 3).
     pub(super) fn should_repeat(&mut self, server: &Server, response: &Response) -> Result<bool> {
         let sign_in = self.sign_in;
-        if response.status != 401 {
+        // Outlook Web ends a session with 403, or with its own 440, as well.
+        let has_ended = sign_in.is_browsers() && matches!(response.status, 403 | 440);
+        if response.status != 401 && !has_ended {
             if response.is_success() {
                 sign_in.is_bearer.store(self.is_bearer, SeqCst);
                 sign_in.proven.store(true, SeqCst);
