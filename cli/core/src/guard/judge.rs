@@ -58,6 +58,20 @@ impl Context {
         Ok(plan)
     }
 
+    /// Marks the destination as shared where only the server can tell: a folder of one's own that
+    /// others may read, or a name in a shared namespace that has no folder yet.
+    pub(super) async fn with_hidden_sharing(&self, mut plan: Plan) -> Result<Plan> {
+        // It can cost a round trip, and a person who moves mail knows where to.
+        let moves = self.caller.is_mcp() && matches!(plan.evidence, Some(Evidence::MovedTo(_)));
+        if (moves || self.renames(&plan) || self.row.id == "mail.folder.create")
+            && let (Some(account), [from @ .., to]) = (&plan.account, plan.folders.as_mut_slice())
+            && !to.shared
+        {
+            to.shared = account.reader()?.widens_readers(from, to).await?;
+        }
+        Ok(plan)
+    }
+
     fn renames(&self, plan: &Plan) -> bool {
         plan.amounts_to.unwrap_or(self.row).id == "mail.folder.rename"
     }

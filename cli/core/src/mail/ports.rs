@@ -78,6 +78,11 @@ pub trait MailReader: Send + Sync {
     async fn listen(&self, _folder: &FolderKey, _ring: Ring<'_>) -> Result<()> {
         std::future::pending().await
     }
+    /// Whether someone can read `to` who cannot read each of `from`, beyond what
+    /// [`Folder::shared`] tells. `to` need not exist yet.
+    async fn widens_readers(&self, _from: &[Folder], _to: &Folder) -> Result<bool> {
+        Ok(false)
+    }
     /// Whether a moved message keeps its [`Locator::item`], and so can be looked for directly.
     fn items_survive_moves(&self) -> bool {
         false

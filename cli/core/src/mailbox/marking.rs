@@ -9,7 +9,7 @@ use super::targets::locators;
 use super::{Batch, Target, in_doubt};
 use crate::guard::{Action, Approved, Context, Outcome, Plan};
 use crate::mail::ports::MarkChange;
-use crate::mail::{Mark, Marks};
+use crate::mail::{Folder, Mark, Marks, Role};
 use crate::operations::Effect;
 use crate::reply::{Details, ItemResult};
 use crate::store::Inverse;
@@ -26,9 +26,18 @@ pub(crate) fn plan_marks(batch: Batch, change: MarkChange) -> Plan {
     let what = [words(&change.add, true), words(&change.remove, false)].concat().join(", ");
     let (account, items, folders) = (batch.account.clone(), batch.ids(), batch.folders());
     let (summary, digest) = (format!("Mark {} as {what}", batch.counted()), batch.digest(&what));
+    let discards = if change.add.iter().any(discards) { items.len() } else { 0 };
     let plan =
         Plan::new(Some(&account), Effect::Reversible, summary, digest, SetMarks { batch, change });
-    Plan { items, folders, ..plan }
+    Plan { items, folders, discards, ..plan }
+}
+
+/// Mail programs file away what has the keyword `$Junk` or `Junk` (RFC 9051, section 2.3.2), and on
+/// Gmail a label is a folder.
+fn discards(mark: &Mark) -> bool {
+    let Mark::Label(label) = mark else { return false };
+    let name = Folder::loosely(label.trim_start_matches('$'));
+    name.split('/').next().and_then(Role::of_name).is_some_and(Role::is_discarded)
 }
 
 fn describe(mark: &Mark, set: bool) -> String {

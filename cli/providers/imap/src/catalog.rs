@@ -139,7 +139,7 @@ impl Catalog {
     }
 
     /// The longest prefix that fits decides, since either kind may be empty.
-    fn is_shared(&self, name: &str) -> bool {
+    pub(crate) fn is_shared(&self, name: &str) -> bool {
         let longest = |prefixes: &[String]| {
             let fits = |prefix: &&String| {
                 name.starts_with(*prefix)

@@ -139,6 +139,6 @@ pub(crate) fn counts_in(replies: &[Reply]) -> HashMap<&str, Counts> {
     counts.collect()
 }
 
-fn all_data(replies: &[Reply]) -> impl Iterator<Item = &Data> {
+pub(crate) fn all_data(replies: &[Reply]) -> impl Iterator<Item = &Data> {
     replies.iter().flat_map(|reply| &reply.data)
 }

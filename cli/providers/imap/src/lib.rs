@@ -10,6 +10,7 @@ mod protocol;
 mod read;
 mod search;
 mod session;
+mod sharing;
 mod watch;
 mod write;
 
@@ -63,6 +64,10 @@ impl MailReader for Imap {
             Freshness::Current => Ok(self.current_catalog().await?.folders.clone()),
             Freshness::Counted => self.counted_folders().await,
         }
+    }
+
+    async fn widens_readers(&self, from: &[Folder], to: &Folder) -> Result<bool> {
+        sharing::widens_readers(self, from, to).await
     }
 
     async fn search(&self, search: &Search) -> Result<Found> {

@@ -64,6 +64,8 @@ pub(crate) enum Data {
     Listed(Listed),
     Counts(String, Counts),
     Namespaces(Namespaces),
+    /// A folder, and those whom its ACL lets read it.
+    Readers(String, Vec<String>),
     /// `None` for a search result that cannot be read, which must not pass for an empty one.
     Hits(Option<Uids>),
     Fetched(u32, Fetched),
@@ -85,6 +87,7 @@ impl Data {
             b"LIST" => listed(&values(rest)).map(Self::Listed),
             b"STATUS" => counts(&values(rest)),
             b"NAMESPACE" => Some(Self::Namespaces(namespaces(&values(rest)))),
+            b"ACL" => readers(&values(rest)),
             b"SEARCH" => Some(Self::Hits(hits(&text()))),
             b"ESEARCH" => Some(Self::Hits(extended_hits(&text()))),
             b"FETCH" => Fetched::parse(values(rest).first()?).map(|(uid, m)| Self::Fetched(uid, m)),
@@ -104,7 +107,9 @@ impl Data {
             Self::Status(status) if describes_folder(status) => Topic::Select,
             Self::Hits(_) => Topic::Search,
             Self::Fetched(..) => Topic::Fetch,
-            Self::Listed(_) | Self::Counts(..) | Self::Namespaces(_) => Topic::Folders,
+            Self::Listed(_) | Self::Counts(..) | Self::Namespaces(_) | Self::Readers(..) => {
+                Topic::Folders
+            }
             Self::Status(_) | Self::Capabilities(_) => Topic::Other,
         }
     }
@@ -134,6 +139,16 @@ fn counts(values: &[Value<'_>]) -> Option<Data> {
         name.folder()?,
         Counts { total: count("MESSAGES")?, unread: count("UNSEEN")? },
     ))
+}
+
+/// RFC 4314, section 3.6. An identifier that starts with `-` takes rights away.
+fn readers(values: &[Value<'_>]) -> Option<Data> {
+    let (name, entries) = values.split_first()?;
+    let reader = |entry: &[Value<'_>]| {
+        let (who, rights) = (entry[0].text()?, entry[1].text()?);
+        (rights.contains('r') && !who.starts_with('-')).then_some(who)
+    };
+    Some(Data::Readers(name.folder()?, entries.chunks_exact(2).filter_map(reader).collect()))
 }
 
 fn namespaces(values: &[Value<'_>]) -> Namespaces {
