@@ -31,6 +31,20 @@ pub fn read_settings(path: &Path, max_bytes: usize) -> Result<Option<String>> {
     Ok(Some(text.strip_prefix('\u{feff}').unwrap_or(&text).to_owned()))
 }
 
+/// Like [`read_settings`], for a file of ours, which states its version. An empty one may be what a
+/// crash left of a policy, and must not read as the defaults.
+pub fn read_versioned(path: &Path, max_bytes: usize) -> Result<Option<String>> {
+    let text = read_settings(path, max_bytes).map_err(|error| match error.code {
+        Code::Denied if !path.is_file() => error.hint("Move it away, or put the file there."),
+        _ => error,
+    })?;
+    if text.as_ref().is_some_and(|text| text.trim().is_empty()) {
+        return Err(Error::new(Code::Config, format!("{} is empty", path.display()))
+            .hint("Restore it from a backup, or delete it to get the defaults."));
+    }
+    Ok(text)
+}
+
 /// Reads an ordinary file. The path returned has no links in it and names the very file that was
 /// read, so a rule that is applied to it cannot be dodged by swapping a link.
 pub fn read_regular(path: &Path, max_bytes: usize) -> Result<(PathBuf, Vec<u8>)> {

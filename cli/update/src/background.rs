@@ -3,17 +3,20 @@
 
 use std::path::PathBuf;
 
-use corr_core::Result;
+use corr_core::{Code, Error, Result};
 use corr_local::{Home, files, process};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::Updater;
 use crate::layout::Release;
 
 const DAY_SECONDS: u64 = 24 * 60 * 60;
+const VERSION: u64 = 1;
 const FILE_BYTES: usize = 4096;
 
-/// Only a cache: a file that cannot be read counts as none. Times are Unix seconds.
+/// While its file cannot be read there are no looks, since it may name a release to avoid. Times
+/// are Unix seconds.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Memory {
@@ -29,17 +32,37 @@ fn path(home: &Home) -> PathBuf {
 }
 
 impl Memory {
-    fn read(home: &Home) -> Self {
-        let bytes = files::read_regular(&path(home), FILE_BYTES).unwrap_or_default().1;
-        serde_json::from_slice(&bytes).unwrap_or_default()
+    fn read(home: &Home) -> Result<Self> {
+        let path = path(home);
+        let Some(text) = files::read_versioned(&path, FILE_BYTES)? else {
+            return Ok(Self::default());
+        };
+        let stored = text.parse::<Value>().unwrap_or_default();
+        // The first files stated no version.
+        let version = stored.get("version").map_or(Some(VERSION), Value::as_u64);
+        let cause =
+            if version > Some(VERSION) { "was written by a newer corr" } else { "is damaged" };
+        let stored = Some(stored).filter(|stored| stored.is_object() && version == Some(VERSION));
+        stored.and_then(|stored| serde_json::from_value(stored).ok()).ok_or_else(|| {
+            Error::new(Code::Config, format!("{} {cause}", path.display())).hint(
+                "Delete it. It only holds when corr last looked for a release, and the answer.",
+            )
+        })
     }
 
     fn change(home: &Home, change: impl FnOnce(&mut Self)) -> Result<()> {
-        let mut memory = Self::read(home);
+        let mut memory = Self::read(home)?;
         change(&mut memory);
         home.create()?;
-        files::write_private(&path(home), serde_json::json!(memory).to_string().as_bytes())
+        let mut stored = json!(memory);
+        stored["version"] = VERSION.into();
+        files::write_private(&path(home), stored.to_string().as_bytes())
     }
+}
+
+/// Refuses a file that would stop the daily look without a word.
+pub fn check(home: &Home) -> Result<()> {
+    Memory::read(home).map(drop)
 }
 
 /// A newer release that an earlier look found, at most once a day. If a look is due, this program
@@ -49,7 +72,7 @@ pub fn news(updater: &Updater, look: &[&str]) -> Result<Option<Release>> {
         return Ok(None);
     }
     let (home, now) = (&updater.home, jiff::Timestamp::now().as_second());
-    let memory = Memory::read(home);
+    let memory = Memory::read(home)?;
     // A time in the future was written by a wrong clock.
     let is_due = |last: i64| now.abs_diff(last) >= DAY_SECONDS;
     let news = memory.latest.filter(|latest| is_due(memory.told) && is_wanted(updater, latest));
@@ -74,7 +97,7 @@ pub async fn look(updater: &Updater) -> Result<Option<Release>> {
 fn is_wanted(updater: &Updater, release: &Release) -> bool {
     release > updater.running()
         && updater.channel().offers(release)
-        && Memory::read(&updater.home).declined.as_ref() != Some(release)
+        && Memory::read(&updater.home).is_ok_and(|memory| memory.declined.as_ref() != Some(release))
 }
 
 pub(crate) fn decline(home: &Home, release: &Release) -> Result<()> {

@@ -65,7 +65,7 @@ impl Settings {
 }
 
 fn document(home: &Home) -> Result<DocumentMut> {
-    let text = files::read_settings(&Settings::path(home), FILE_BYTES)?.unwrap_or_default();
+    let text = files::read_versioned(&Settings::path(home), FILE_BYTES)?.unwrap_or_default();
     let mut document = text.parse::<DocumentMut>().map_err(|fault| invalid(home, fault))?;
     if document.is_empty() {
         document["version"] = toml_edit::value(VERSION);
@@ -73,7 +73,8 @@ fn document(home: &Home) -> Result<DocumentMut> {
     match document.get("version").and_then(toml_edit::Item::as_integer) {
         Some(VERSION) => Ok(document),
         Some(newer) if newer > VERSION => {
-            Err(invalid(home, format_args!("version {newer} is newer than this corr reads")))
+            Err(invalid(home, format_args!("version {newer} is newer than this corr reads"))
+                .hint("Use the newer corr, or move the file away. It was not changed."))
         }
         _ => Err(invalid(home, format_args!("it must start with `version = {VERSION}`"))),
     }

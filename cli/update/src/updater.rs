@@ -88,6 +88,9 @@ impl Updater {
     /// Refuses a binary that is not ours to replace.
     pub fn require_direct(&self) -> Result<()> {
         self.manager().map_or(Ok(()), |manager| {
+            if manager == Manager::Unknown {
+                install::check_receipt(&self.setup.executable)?;
+            }
             let message = format!(
                 "this corr was installed by {}, so it does not replace itself",
                 manager.name()

@@ -36,7 +36,7 @@ pub(crate) fn monitors_file(home: &Home) -> PathBuf {
 impl Texts {
     pub(crate) fn read(home: &Home) -> Result<Self> {
         let [config, policy, overlay, monitors] =
-            paths(home).map(|path| files::read_settings(&path, FILE_BYTES));
+            paths(home).map(|path| files::read_versioned(&path, FILE_BYTES));
         Ok(Self([config?, policy?, overlay?, monitors?].map(Option::unwrap_or_default)))
     }
 

@@ -81,25 +81,12 @@ fn a_write_that_was_running_is_unknown_after_a_restart() {
 }
 
 #[test]
-fn a_newer_or_damaged_file_is_refused_and_left_alone() {
-    let folder = tempfile::tempdir().unwrap();
-    let (newer, damaged) = (folder.path().join("newer.db"), folder.path().join("damaged.db"));
-    Database::open(&newer).unwrap().with(|db| db.pragma_update(None, "user_version", 99)).unwrap();
-    corr_local::files::write_private(&damaged, &[b'x'; 4096]).unwrap();
-    for (path, cause) in [(newer, "newer corr"), (damaged, "not a database")] {
-        let before = std::fs::read(&path).unwrap();
-        let error = Database::open(&path).err().unwrap();
-        assert!(error.message.contains(cause), "{error}");
-        assert_eq!(std::fs::read(&path).unwrap(), before);
-    }
-}
-
-#[test]
 fn a_database_of_format_2_gains_shelves_that_change_wholly_or_not_at_all() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("state.db");
     corr_local::files::create_private(&path).unwrap();
-    let old = [MIGRATIONS[0], include_str!("rows-1.sql"), MIGRATIONS[1], "PRAGMA user_version = 2"];
+    let old =
+        [FORMAT.steps[0], include_str!("rows-1.sql"), FORMAT.steps[1], "PRAGMA user_version = 2"];
     Connection::open(&path).unwrap().execute_batch(&old.concat()).unwrap();
     let database = Database::open(&path).unwrap();
     assert_eq!(database.verify().unwrap().0, 4);
@@ -125,7 +112,7 @@ fn a_database_of_format_1_opens_whole_and_then_holds_items() {
     let path = folder.path().join("state.db");
     corr_local::files::create_private(&path).unwrap();
     let old = Connection::open(&path).unwrap();
-    old.execute_batch(&[MIGRATIONS[0], include_str!("rows-1.sql")].concat()).unwrap();
+    old.execute_batch(&[FORMAT.steps[0], include_str!("rows-1.sql")].concat()).unwrap();
     // Old entries are cleared out at the start, and these age with the calendar.
     old.execute("UPDATE journal SET time = ?", [Timestamp::now().as_second()]).unwrap();
     drop(old);

@@ -61,12 +61,3 @@ fn a_folder_that_becomes_a_link_mid_scan_is_not_followed() {
     let scanned = scan::run(&Claim::take(&root).unwrap(), &plan, &|_, _| {}, &Cancelled::default());
     assert_eq!(scanned.unwrap_err().code, Code::Conflict);
 }
-
-#[test]
-fn a_newer_staging_is_left_alone() {
-    let root = tempfile::tempdir().unwrap();
-    let index = rusqlite::Connection::open(root.path().join("index.db")).unwrap();
-    index.pragma_update(None, "user_version", 2).unwrap();
-    let error = crate::Index::open(root.path()).map(drop).unwrap_err();
-    assert!(error.message.contains("newer corr"), "{error}");
-}

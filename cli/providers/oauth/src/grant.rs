@@ -19,6 +19,8 @@ use tokio::sync::RwLock;
 use crate::authority::{Authority, uncovered};
 use crate::tokens::{Registration, Tokens, secret};
 
+/// Of what the store holds.
+const VERSION: u32 = 1;
 /// A token is renewed this long before its end, or halfway if it is short-lived.
 const MARGIN: Duration = Duration::from_mins(2);
 /// How long another process may keep a grant to itself.
@@ -80,10 +82,17 @@ struct Stored {
     granted: String,
 }
 
+/// The first grants stated no version.
+#[derive(Deserialize)]
+struct Stated {
+    version: Option<u32>,
+}
+
 impl Stored {
     fn text(&self) -> SecretString {
         #[derive(Serialize)]
         struct Exposed<'a> {
+            version: u32,
             token: Option<&'a str>,
             refreshes: bool,
             asked: &'a str,
@@ -91,7 +100,8 @@ impl Stored {
         }
         let Self { token, refreshes, asked, granted } = self;
         let token = token.as_ref().map(ExposeSecret::expose_secret);
-        let text = serde_json::to_string(&Exposed { token, refreshes: *refreshes, asked, granted });
+        let exposed = Exposed { version: VERSION, token, refreshes: *refreshes, asked, granted };
+        let text = serde_json::to_string(&exposed);
         Zeroizing::new(text.unwrap_or_default()).as_str().into()
     }
 }
@@ -237,11 +247,25 @@ impl Grant {
         Ok(Access::new(&tokens, true))
     }
 
-    /// What cannot be read as a grant is none, and the next sign-in replaces it.
+    /// What cannot be read as a grant stays in the store until the person signs out.
     async fn load(&self) -> Result<Option<Stored>> {
         let text = self.slot.store.get(&self.slot.key).await;
         let text = text.map_err(|cause| self.store_failed("read", &cause))?;
-        Ok(text.and_then(|text| serde_json::from_str(text.expose_secret()).ok()))
+        let Some(text) = text else { return Ok(None) };
+        let (text, account) = (text.expose_secret(), &self.client.account);
+        let stated = serde_json::from_str::<Stated>(text).ok();
+        let version = stated.map(|stated| stated.version.unwrap_or(VERSION));
+        let (cause, hint) = match serde_json::from_str(text) {
+            Ok(stored) if version == Some(VERSION) => return Ok(Some(stored)),
+            _ if version > Some(VERSION) => {
+                ("was written by a newer corr", "Update corr. The grant was not changed.".into())
+            }
+            _ => {
+                ("is damaged", format!("Run `corr logout {account}`, then `corr login {account}`."))
+            }
+        };
+        let message = format!("the grant of account {account}, entry {}, {cause}", self.slot.key);
+        Err(Error::new(Code::SignInNeeded, message).hint(hint))
     }
 
     async fn save(&self, stored: &Stored) -> Result<()> {

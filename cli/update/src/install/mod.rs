@@ -29,6 +29,16 @@ pub(crate) fn manager(executable: &Path) -> Option<Manager> {
     Manager::of(executable).or_else(|| is_covered().is_none().then_some(Manager::Unknown))
 }
 
+/// Refuses a receipt that is there but cannot be read, which is another matter than having none.
+pub(crate) fn check_receipt(executable: &Path) -> Result<()> {
+    let path = executable.with_file_name(Receipt::FILE);
+    if !path.exists() || receipt(executable).is_some() {
+        return Ok(());
+    }
+    let message = format!("{} is damaged, or was written by a newer corr", path.display());
+    Err(Error::new(Code::Config, message).hint("Run the installer again. Nothing was changed."))
+}
+
 /// The channel that the installer was asked for.
 pub(crate) fn channel(executable: &Path) -> Option<Channel> {
     receipt(executable)?.channel

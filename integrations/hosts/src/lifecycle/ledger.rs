@@ -52,13 +52,14 @@ impl Record {
 impl Ledger {
     pub(super) fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(FILE);
-        let Some(text) = files::read_settings(&path, BYTES)? else { return Ok(Self::default()) };
+        let Some(text) = files::read_versioned(&path, BYTES)? else { return Ok(Self::default()) };
         let stored = text.parse::<Value>().unwrap_or_default();
         let refusal = |cause| Error::new(Code::Config, format!("{} {cause}", path.display()));
         if stored["version"].as_u64() > Some(VERSION.into()) {
             return Err(refusal("was written by a newer corr").hint("Use that one, or update."));
         }
-        serde_json::from_value(stored).map_err(|_| {
+        let stored = Some(stored).filter(|stored| stored["version"] == VERSION);
+        stored.and_then(|stored| serde_json::from_value(stored).ok()).ok_or_else(|| {
             refusal("is damaged").hint("Delete it. corr then goes by what the hosts' files hold.")
         })
     }

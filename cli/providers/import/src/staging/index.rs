@@ -1,20 +1,25 @@
 //! Opening the index, and the questions that are put to it.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
+use corr_core::Result;
 use corr_core::collection::Kind;
 use corr_core::imports::{Import, Status};
 use corr_core::mail::Marks;
-use corr_core::{Code, Error, Result};
+use corr_database::Format;
 use corr_local::files;
 use jiff::Timestamp;
-use rusqlite::{Connection, OpenFlags, Params, Row, params};
+use rusqlite::{Connection, Params, Row, params};
 
-use super::{Claim, State, code, failed};
+use super::{Claim, REMEDY, State, code, failed};
 
 pub(super) const FILE: &str = "index.db";
-const VERSION: u32 = 1;
+const FORMAT: Format = Format {
+    steps: &[include_str!("1.sql")],
+    table: "staging",
+    is_verified: false,
+    remedy: REMEDY,
+};
 pub(super) const ITEMS: &str = "SELECT id, second, pack, start, size, header_size FROM items WHERE";
 
 pub(crate) struct Index {
@@ -55,25 +60,19 @@ impl Index {
         if !root.join(FILE).exists() {
             return Ok(None);
         }
-        let (db, version) = connect(root)?;
-        (version > 0).then(|| Self::on(db, root)).transpose()
+        Self::on(FORMAT.open(&root.join(FILE))?, root).map(Some)
     }
 
     pub(super) fn create(Claim { root }: &Claim) -> Result<Self> {
         files::private_dir(root)?;
-        files::create_private(&root.join(FILE))?;
-        let (db, version) = connect(root)?;
-        if version == 0 {
-            let schema = include_str!("1.sql");
-            db.execute_batch(&format!(
-                "PRAGMA journal_mode = WAL; BEGIN; {schema} PRAGMA user_version = {VERSION}; COMMIT"
-            ))
-            .map_err(failed)?;
-        }
-        Self::on(db, root)
+        Self::on(FORMAT.open_or_create(&root.join(FILE))?, root)
     }
 
     fn on(db: Connection, root: &Path) -> Result<Self> {
+        let failed = |cause| FORMAT.failure(&root.join(FILE), &cause);
+        // Purged folder names and labels must not linger in the file, nor spill into another.
+        db.execute_batch("PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY")
+            .map_err(failed)?;
         let epoch = db.query_row("SELECT epoch FROM staging", [], |row| row.get(0));
         Ok(Self { epoch: epoch.map_err(failed)?, db, root: root.to_owned() })
     }
@@ -89,6 +88,7 @@ impl Index {
         values: impl Params,
         read: fn(&Row) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
+        let failed = |cause| FORMAT.failure(&self.root.join(FILE), &cause);
         let mut statement = self.db.prepare_cached(sql).map_err(failed)?;
         statement.query_map(values, read).and_then(Iterator::collect).map_err(failed)
     }
@@ -165,18 +165,4 @@ impl Index {
         folders.dedup();
         Ok((folders, marks))
     }
-}
-
-fn connect(root: &Path) -> Result<(Connection, u32)> {
-    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let db = Connection::open_with_flags(root.join(FILE), flags).map_err(failed)?;
-    db.busy_timeout(Duration::from_secs(30)).map_err(failed)?;
-    let version = db.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(failed)?;
-    if version > VERSION {
-        return Err(Error::new(Code::Config, "the import staging was written by a newer corr")
-            .hint("Update corr. The staging was not changed."));
-    }
-    // Purged folder names and labels must not linger in the file, nor spill into another.
-    db.execute_batch("PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY").map_err(failed)?;
-    Ok((db, version))
 }

@@ -43,9 +43,9 @@ fn code(kind: Option<Kind>) -> u8 {
     }
 }
 
+const REMEDY: &str = "If the disk is full, make room and scan the same path again to go on. \
+                      `corr import purge` removes the staging, even a damaged one.";
+
 fn failed(cause: impl std::fmt::Display) -> Error {
-    Error::local("use the import staging", cause).hint(
-        "If the disk is full, make room and scan the same path again to go on. `corr import purge` \
-         removes the staging, even a damaged one.",
-    )
+    Error::local("use the import staging", cause).hint(REMEDY)
 }

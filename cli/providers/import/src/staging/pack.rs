@@ -28,9 +28,9 @@ impl Pack {
     pub(super) fn open(root: &Path, import: &str, committed: u64) -> Result<Self> {
         let path = path(root, import);
         files::create_private(&path)?;
-        let file = File::options().read(true).write(true).open(path).map_err(failed)?;
+        let file = File::options().read(true).write(true).open(&path).map_err(failed)?;
         if file.metadata().map_err(failed)?.len() < committed {
-            return Err(failed("one of its files was cut short"));
+            return Err(failed(format_args!("{} was cut short", path.display())));
         }
         file.set_len(committed).map_err(failed)?;
         Ok(Self { file, written: committed, buffer: Vec::with_capacity(2 * BUFFER_BYTES) })
@@ -113,7 +113,10 @@ impl Packs {
     pub(crate) fn read(&mut self, item: &Item, length: u64) -> Result<Vec<u8>> {
         let length = usize::try_from(length).unwrap_or(usize::MAX);
         let mut bytes = vec![0; length.min(corr_core::limits::MESSAGE_BYTES)];
-        self.reader(item).and_then(|mut reader| reader.read_exact(&mut bytes)).map_err(failed)?;
+        let read = self.reader(item).and_then(|mut reader| reader.read_exact(&mut bytes));
+        read.map_err(|cause| {
+            failed(format_args!("{}: {cause}", path(&self.root, &item.pack).display()))
+        })?;
         Ok(bytes)
     }
 }

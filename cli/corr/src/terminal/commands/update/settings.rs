@@ -32,6 +32,7 @@ pub(crate) fn run(terminal: &Terminal, matches: &ArgMatches) -> Exit {
         check: matches.get_one("check").copied(),
         automatic: matches.get_one("automatic").copied(),
     };
+    corr_update::background::check(home)?;
     if change.automatic == Some(true) {
         Updater::new(home, None)?.require_direct()?;
     }
