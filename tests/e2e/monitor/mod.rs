@@ -4,6 +4,7 @@
 mod consents;
 mod endurance;
 mod runner;
+mod runs;
 mod sinks;
 mod sources;
 

@@ -13,17 +13,17 @@ use super::Monitor;
 use crate::fixture::{Corr, Output};
 use crate::watched::{daemon_pid, signal};
 
-const PYTHON: &str = "/usr/bin/python3";
+pub(super) const PYTHON: &str = "/usr/bin/python3";
 
-struct Scene {
-    corr: Corr,
+pub(super) struct Scene {
+    pub(super) corr: Corr,
     rig: Rig,
 }
 
 impl Scene {
     /// `None` only where the kernel itself says that it has no Landlock to hold a runner, and corr
     /// refuses one.
-    fn new() -> Option<Self> {
+    pub(super) fn new() -> Option<Self> {
         let rig = Rig::start();
         let corr = Corr::on(&rig);
         let ask =
@@ -40,12 +40,12 @@ impl Scene {
         None
     }
 
-    fn deliver(&self, letter: &Letter) {
+    pub(super) fn deliver(&self, letter: &Letter) {
         self.rig.imap(&self.rig.user).append("INBOX", &letter.bytes(), "", None);
     }
 
     /// Makes a shell script the runner.
-    fn employ(&self, script: &str, flags: &str, consents: &[&str]) {
+    pub(super) fn employ(&self, script: &str, flags: &str, consents: &[&str]) {
         let script = self.corr.file("agent/run", script);
         let runner = format!("allow runner --read {script} {flags} --approve /bin/sh -- {script}");
         let monitor = Monitor(&self.corr);
@@ -54,12 +54,12 @@ impl Scene {
         monitor.approve(consents);
     }
 
-    fn runs(&self) -> PathBuf {
+    pub(super) fn runs(&self) -> PathBuf {
         self.corr.home().join("state/runs")
     }
 
     /// What a run printed, once one has ended.
-    fn output(&self) -> String {
+    pub(super) fn output(&self) -> String {
         eventually(|| {
             let account = self.runs().read_dir().ok()?.next()?.ok()?;
             std::fs::read_to_string(account.path().join("output.txt")).ok()
@@ -84,7 +84,7 @@ impl Scene {
     }
 }
 
-fn news() -> Letter {
+pub(super) fn news() -> Letter {
     Letter::new("Fresh news").text("The quagga is back.")
 }
 

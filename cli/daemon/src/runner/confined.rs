@@ -19,6 +19,29 @@ use super::exposure;
 
 const OUTPUT: &str = "output.txt";
 
+/// It has a folder for each account, with the run under way and the output of the last one.
+fn runs(home: &Home) -> PathBuf {
+    home.state.join("runs")
+}
+
+/// Removes what is left of the runs of the accounts that `is_over` names by their id.
+pub(crate) fn forget(home: &Home, is_over: impl Fn(&str) -> bool) {
+    for entry in fs::read_dir(runs(home)).into_iter().flatten().flatten() {
+        if is_over(&entry.file_name().to_string_lossy()) {
+            cell::sweep(&entry.path()).ok();
+        }
+    }
+}
+
+/// An account's folder while a run is under way. It is swept however the run ends.
+struct Workplace<'a>(&'a Path);
+
+impl Drop for Workplace<'_> {
+    fn drop(&mut self) {
+        cell::sweep(self.0).ok();
+    }
+}
+
 pub(crate) fn check(home: &Home, runner: &Runner) -> Result<()> {
     cell::check()?;
     exposure::readable(home, runner).map(drop)
@@ -27,12 +50,13 @@ pub(crate) fn check(home: &Home, runner: &Runner) -> Result<()> {
 /// Dropping the future ends the runner and all that it started, and closes its door.
 pub(crate) async fn run(home: &Home, watch: &Watch, job: &Job) -> Result<()> {
     let readable = exposure::readable(home, &job.runner)?;
-    super::forget(home, |account| account == watch.account.id);
-    let folder = super::runs(home).join(&watch.account.id);
-    files::private_dir(&super::runs(home)).and_then(|()| files::private_dir(&folder))?;
+    let folder = runs(home).join(&watch.account.id);
     let failed = |cause| Error::local("prepare the runner's folder", cause);
-    let own = folder.canonicalize().and_then(tempfile::tempdir_in).map_err(failed)?;
-    let (cell, door) = lay_out(own.path(), readable, job).map_err(failed)?;
+    cell::sweep(&folder).map_err(failed)?;
+    files::private_dir(&runs(home)).and_then(|()| files::private_dir(&folder))?;
+    let workplace = Workplace(&folder);
+    let own = folder.canonicalize().and_then(tempfile::tempdir_in).map_err(failed)?.keep();
+    let (cell, door) = lay_out(&own, readable, job).map_err(failed)?;
     let input = format!("{}\n", json!(job.batch));
     let ended = tokio::select! {
         ended = cell::run(&cell, input.as_bytes()) => ended?,
@@ -40,6 +64,7 @@ pub(crate) async fn run(home: &Home, watch: &Watch, job: &Job) -> Result<()> {
             return Err(Error::local("answer the runner", cause));
         }
     };
+    drop(workplace);
     let output = folder.join(OUTPUT);
     files::write_private(&output, text::clean(&String::from_utf8_lossy(&ended.output)).as_bytes())?;
     ended.failure.map_or(Ok(()), |how| {
@@ -62,9 +87,7 @@ fn lay_out(own: &Path, mut readable: Vec<PathBuf>, job: &Job) -> io::Result<(Cel
             link.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| symlink(path, &link))?;
         }
     }
-    let program = std::env::current_exe()?;
-    symlink(&program, hall.join(product::PROGRAM))?;
-    readable.extend([program, hall.clone()]);
+    readable.extend([cell::lend_program(&hall.join(product::PROGRAM))?, hall.clone()]);
     let search = std::env::join_paths([
         &hall,
         Path::new("/usr/local/bin"),

@@ -10,15 +10,10 @@ mod confined;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 mod exposure;
 
-use std::fs;
-use std::path::PathBuf;
-
-use corr_local::Home;
-
 #[cfg(any(target_os = "linux", target_os = "macos"))]
-pub(crate) use self::confined::{ask, check, run};
+pub(crate) use self::confined::{ask, check, forget, run};
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
-pub(crate) use self::unconfined::{ask, check, run};
+pub(crate) use self::unconfined::{ask, check, forget, run};
 
 /// All that a runner can ask for.
 pub const OPERATIONS: &[&str] = &[
@@ -30,20 +25,6 @@ pub const OPERATIONS: &[&str] = &[
     "task.read",
     "chat.thread",
 ];
-
-/// It has a folder for each account, with the run under way and the output of the last one.
-fn runs(home: &Home) -> PathBuf {
-    home.state.join("runs")
-}
-
-/// Removes what is left of the runs of the accounts that `is_over` names by their id.
-pub(crate) fn forget(home: &Home, is_over: impl Fn(&str) -> bool) {
-    for entry in fs::read_dir(runs(home)).into_iter().flatten().flatten() {
-        if is_over(&entry.file_name().to_string_lossy()) {
-            fs::remove_dir_all(entry.path()).ok();
-        }
-    }
-}
 
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
 mod unconfined {
@@ -61,6 +42,8 @@ mod unconfined {
     pub(crate) fn check(_: &Home, _: &Runner) -> Result<()> {
         Err(refusal())
     }
+
+    pub(crate) fn forget(_: &Home, _: impl Fn(&str) -> bool) {}
 
     pub(crate) async fn run(_: &Home, _: &Watch, _: &Job) -> Result<()> {
         Err(refusal())

@@ -15,9 +15,36 @@ use crate::sandbox::lower;
 pub(super) const KEEP: &str = "keep";
 const ENTER: &str = "enter";
 const FILE_BYTES: u64 = 1 << 30;
+/// The most that a guest and all that it starts may hold together. A thread counts as a process.
+const MEMORY_BYTES: u64 = 4 << 30;
+pub(super) const PROCESSES: u64 = 1024;
 const TICK: Duration = Duration::from_millis(20);
 /// How long output is awaited after the guest's end, while a process that it left has the pipe.
 const LAST_WORDS: Duration = Duration::from_secs(2);
+
+/// What the keeper's process group holds.
+#[derive(Default)]
+pub(super) struct Usage {
+    pub(super) bytes: u64,
+    pub(super) threads: u64,
+}
+
+impl Usage {
+    /// The kernel's own limits would not do: they are each process's or the whole user's, and
+    /// runtimes reserve far more memory than they use.
+    fn check() -> io::Result<()> {
+        let excess = match platform::usage(getpgrp())? {
+            Self { threads, .. } if threads > PROCESSES => {
+                format!("had more than {PROCESSES} processes and threads")
+            }
+            Self { bytes, .. } if bytes > MEMORY_BYTES => {
+                format!("needed more than {} GiB of memory", MEMORY_BYTES >> 30)
+            }
+            _ => return Ok(()),
+        };
+        Err(io::Error::other(excess))
+    }
+}
 
 /// Takes the part that the arguments after [`ARGUMENT`] name. It returns only to fail.
 pub fn serve(arguments: &[std::ffi::OsString]) -> io::Error {
@@ -56,6 +83,7 @@ fn keep(cell: &Cell, plan: &std::ffi::OsStr, output: &mut Vec<u8>) -> io::Result
     let (daemon, began) = (parent_id(), Instant::now());
     let (mut guest, printed) = start(plan)?;
     loop {
+        Usage::check()?;
         let status = guest.try_wait()?;
         let until = Instant::now() + if status.is_some() { LAST_WORDS } else { TICK };
         while let Ok(piece) = printed.recv_timeout(until.saturating_duration_since(Instant::now()))

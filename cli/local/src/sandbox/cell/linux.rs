@@ -1,9 +1,9 @@
 //! A cell on Linux: no capabilities, Landlock for files, and seccomp for all that is not a file.
-#![expect(unsafe_code, reason = "two system calls have no safe wrapper at hand")]
+#![expect(unsafe_code, reason = "three system calls have no safe wrapper at hand")]
 
 use std::collections::BTreeMap;
 use std::error::Error;
-use std::io;
+use std::{fs, io};
 
 use landlock::{
     ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, Scope,
@@ -11,11 +11,13 @@ use landlock::{
 };
 #[allow(clippy::wildcard_imports, reason = "the lists below name a hundred system calls")]
 use libc::*;
+use rustix::process::{Pid, Resource};
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
     SeccompRule,
 };
 
+use super::keeper::{PROCESSES, Usage};
 use super::{Cell, system_paths};
 
 /// The first Landlock that can keep a file from being truncated.
@@ -98,13 +100,43 @@ pub(super) fn check() -> Result<(), &'static str> {
 /// Call it while this is the only thread.
 pub(super) fn confine(cell: &Cell) -> io::Result<()> {
     check().map_err(io::Error::other)?;
+    cap_processes()?;
     drop_capabilities()?;
     let walls = restrict_files(cell).and_then(|()| restrict_calls(cell.network));
     walls.map_err(|cause| io::Error::other(cause.to_string()))
 }
 
+/// Forking can outrun the keeper's count. This limit, which spares root, is on all of the user's
+/// threads, so it starts from as many as the machine now has.
+fn cap_processes() -> io::Result<()> {
+    let load = fs::read_to_string("/proc/loadavg")?;
+    let present = load.split(['/', ' ']).nth(4).and_then(|count| count.parse::<u64>().ok());
+    let present = present.ok_or(io::ErrorKind::InvalidData)?;
+    crate::sandbox::lower(Resource::Nproc, present + 4 * PROCESSES)
+}
+
+/// Memory that a fork has yet to copy counts in both processes.
+pub(super) fn usage(group: Pid) -> io::Result<Usage> {
+    let mut usage = Usage::default();
+    let ids = fs::read_dir("/proc")?.filter_map(|it| it.ok()?.file_name().to_str()?.parse().ok());
+    // SAFETY: The call touches no memory.
+    for id in ids.filter(|id| unsafe { getpgid(*id) } == group.as_raw_pid()) {
+        // It may have ended, and its name need not be text.
+        let status = fs::read(format!("/proc/{id}/status")).unwrap_or_default();
+        for line in String::from_utf8_lossy(&status).lines() {
+            let mut words = line.split_whitespace();
+            match (words.next(), words.next().and_then(|number| number.parse::<u64>().ok())) {
+                (Some("Threads:"), Some(threads)) => usage.threads += threads,
+                (Some("RssAnon:" | "RssShmem:" | "VmSwap:"), Some(kib)) => usage.bytes += kib << 10,
+                _ => {}
+            }
+        }
+    }
+    Ok(usage)
+}
+
 /// Root has them. Landlock then forbids new privileges, so no program gets them back.
-fn drop_capabilities() -> io::Result<()> {
+pub(super) fn drop_capabilities() -> io::Result<()> {
     let (version_and_process, sets) = ([0x2008_0522_u32, 0], [0_u32; 6]);
     // SAFETY: Both arrays have the layout that version 3 of the call reads.
     let status = unsafe { syscall(SYS_capset, version_and_process.as_ptr(), sets.as_ptr()) };

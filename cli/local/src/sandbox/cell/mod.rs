@@ -9,11 +9,13 @@ mod keeper;
 mod linux;
 #[cfg(target_os = "macos")]
 mod macos;
+mod sweep;
 mod system;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{fs, io};
 
 use corr_core::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
@@ -23,6 +25,7 @@ pub use self::keeper::serve;
 use self::linux as platform;
 #[cfg(target_os = "macos")]
 use self::macos as platform;
+pub use self::sweep::sweep;
 pub use self::system::system_paths;
 use crate::process::{self, Bounds};
 
@@ -61,6 +64,15 @@ pub fn check() -> Result<()> {
         Error::new(Code::Unsupported, format!("a runner starts only in a sandbox, and {cause}"))
             .hint("It needs macOS, or Linux 6.2 or later with Landlock switched on.")
     })
+}
+
+/// Makes this program one that a guest can start as `name`, and gives the file that it must then be
+/// able to read. That is a copy once an update has replaced or removed the program's own file.
+pub fn lend_program(name: &Path) -> io::Result<PathBuf> {
+    match std::env::current_exe()?.canonicalize() {
+        Ok(program) => std::os::unix::fs::symlink(&program, name).map(|()| program),
+        Err(_) => fs::copy(process::own_image()?, name).map(|_| name.to_owned()),
+    }
 }
 
 /// Runs the guest with `input` on its standard input. Dropping the future ends every process.
