@@ -169,3 +169,21 @@ fn the_policy_bounds_it_and_one_failing_account_leaves_the_others() {
     eventually(|| monitor.events().is_empty().then_some(()));
     assert!(monitor.run("enable -a zoo --approve").expect(1).stderr.contains("denies"));
 }
+
+#[test]
+fn waiting_events_lose_their_titles_when_the_policy_takes_a_folder_away() {
+    let corr = on_maildir();
+    corr.file("work/.Other/cur/1:2,S", "Subject: Old\n\nHello");
+    let monitor = Monitor(&corr);
+    corr.set_policy("folders = ['inbox']");
+    monitor.approve(&["enable", "allow queue", "allow content"]);
+    deliver(&corr, "work", "Marked subject");
+    monitor.await_events(1);
+    corr.set_policy("folders = ['inbox', 'Other']");
+    assert_eq!(told(&monitor.after_restart(1)), ["new Marked subject"]);
+
+    corr.set_policy("folders = ['Other']");
+    assert_eq!(told(&monitor.events()), ["new"]);
+    eventually(|| (!is_stored(&corr, "Marked subject")).then_some(()));
+    assert!(!is_stored(&corr, "Ana Lima"));
+}

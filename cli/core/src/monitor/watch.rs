@@ -30,6 +30,9 @@ pub struct Watch {
     pub monitor: Monitor,
     /// Those of the monitor's that the account has and that the policy lets be read.
     pub sources: Vec<Source>,
+    /// Those of the monitor's sources of which the policy lets only a part be read, each with the
+    /// folders or conversations that it lists.
+    pub allow_lists: Vec<(Source, Vec<String>)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -76,7 +79,16 @@ impl Watch {
         let watch = |account: &Arc<Account>| {
             let monitor = cx.monitor_of(account)?.clone();
             let sources = cx.watchable(account, &monitor);
-            Some(Self { guard: guard.clone(), account: account.clone(), monitor, sources })
+            let listed = |source: &Source| match source {
+                _ if !sources.contains(source) => Some(&[][..]),
+                Source::Mail => cx.policy().folders(&account.name),
+                Source::Chat => cx.policy().conversations(&account.name),
+                Source::Calendar | Source::Tasks => None,
+            };
+            let allow_lists =
+                monitor.sources.iter().filter_map(|it| Some((*it, listed(it)?.to_vec()))).collect();
+            let (guard, account) = (guard.clone(), account.clone());
+            Some(Self { guard, account, monitor, sources, allow_lists })
         };
         Ok(cx.setup.accounts.iter().filter_map(watch).collect())
     }
@@ -88,6 +100,7 @@ impl Watch {
     pub fn is_same(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.account, &other.account)
             && (&self.monitor, &self.sources) == (&other.monitor, &other.sources)
+            && self.allow_lists == other.allow_lists
     }
 
     /// How long it waits between looks when nothing rings.

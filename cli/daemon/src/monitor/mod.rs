@@ -3,6 +3,7 @@
 //! `looking` decides when each source is read, `queue` keeps what is found, and `sinks` tells of it.
 
 mod looking;
+mod narrowing;
 mod queue;
 mod sinks;
 
@@ -22,6 +23,7 @@ use tokio::time::timeout;
 
 use self::queue::{Audience, Queue};
 use self::sinks::Sink;
+use crate::crash::{self, Boundary, within};
 use crate::runner;
 
 /// How long a change of consent waits for the first looks, after which nothing new is missed.
@@ -97,7 +99,10 @@ impl Monitors {
     pub(crate) fn tend(self: &Arc<Self>) {
         if self.is_on.load(Ordering::Relaxed) {
             let this = self.clone();
-            tokio::spawn(async move { this.reconcile().await.ok() });
+            tokio::spawn(within(Boundary::Monitor, async move {
+                crash::provoke(&this.shared.home, Boundary::Monitor);
+                this.reconcile().await.ok()
+            }));
         }
     }
 
@@ -163,15 +168,12 @@ impl Monitors {
     fn spawn(&self, watch: &Watch, first_look: &mpsc::Sender<()>) -> JoinSet<()> {
         let (shared, mut tasks) = (&self.shared, JoinSet::new());
         for source in &watch.sources {
-            tasks.spawn(looking::follow(
-                shared.clone(),
-                watch.clone(),
-                *source,
-                first_look.clone(),
-            ));
+            let looks = looking::follow(shared.clone(), watch.clone(), *source, first_look.clone());
+            tasks.spawn(within(Boundary::Monitor, looks));
         }
         for sink in Sink::ALL.into_iter().filter(|sink| sink.identity(&watch.monitor).is_some()) {
-            tasks.spawn(sinks::serve(shared.clone(), watch.clone(), sink));
+            let delivery = sinks::serve(shared.clone(), watch.clone(), sink);
+            tasks.spawn(within(Boundary::Monitor, delivery));
         }
         tasks
     }
@@ -189,7 +191,11 @@ impl Monitoring for Monitors {
     }
 
     fn events(&self, scopes: &[Scope], after: i64, limit: usize) -> Result<Vec<Event>> {
-        self.shared.queue.events(scopes, after, limit, Audience::Callers)
+        let mut events = self.shared.queue.events(scopes, after, limit, Audience::Callers)?;
+        if let Some(guard) = self.guard.get().and_then(Weak::upgrade) {
+            self.shared.queue.withhold(&guard, &mut events)?;
+        }
+        Ok(events)
     }
 
     fn generation(&self) -> u64 {

@@ -3,24 +3,33 @@
 //! Without the consent to queueing, an account's events go into a table that is only in memory.
 
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
+use corr_core::guard::Guard;
 use corr_core::monitor::{Change, Event, Finding, Scope, Source, Watch};
 use corr_core::{Code, Error, Result};
+use corr_database::Format;
 use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Row, Transaction, params};
 use serde_json::json;
 
+use super::narrowing;
 use super::sinks::Sink;
 
-const VERSION: u32 = 1;
+const FORMAT: Format = Format {
+    steps: &[include_str!("1.sql")],
+    table: "cursors",
+    is_verified: true,
+    remedy: "Check that the disk has room. If the file is damaged, stop the daemon and move it \
+             away: the monitors then start afresh.",
+};
 /// With so many events of one account waiting, its cursors stand still until there is room.
 const QUEUED: i64 = 20_000;
 /// Of events in memory, only an account's latest are kept.
 const IN_MEMORY: i64 = 1000;
 const REMEMBERED: i64 = 500_000;
 const KEPT_SECONDS: i64 = 30 * 86_400;
-const TABLES: [&str; 2] = ["main.events", "live.events"];
+pub(super) const TABLES: [&str; 2] = ["main.events", "live.events"];
 
 pub(super) struct Queue {
     path: PathBuf,
@@ -44,33 +53,14 @@ pub(super) struct Standing {
 }
 
 fn open(path: &Path) -> Result<Connection> {
-    corr_local::files::create_private(path)?;
-    let failed = |cause| failure(path, &cause);
-    let db = Connection::open(path).map_err(failed)?;
-    let version: u32 =
-        db.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(failed)?;
-    if version > VERSION {
-        let message = format!("{} was written by a newer corr", path.display());
-        return Err(
-            Error::new(Code::Config, message).hint("Update corr. The file was not changed.")
-        );
-    }
-    let schema = format!("BEGIN; {} PRAGMA user_version = 1; COMMIT;", include_str!("1.sql"));
-    db.execute_batch(&format!(
+    let db = FORMAT.open_or_create(path)?;
+    db.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -500;
-         PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; {}
+         PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;
          ATTACH ':memory:' AS live; CREATE TABLE live.events AS SELECT * FROM main.events LIMIT 0;",
-        if version == 0 { &schema } else { "" }
-    ))
-    .map_err(failed)?;
-    Ok(db)
-}
-
-fn failure(path: &Path, cause: &rusqlite::Error) -> Error {
-    Error::local(format_args!("use {}", path.display()), cause).hint(
-        "Check that the disk has room. If the file is damaged, stop the daemon and move it away: \
-         the monitors then start afresh.",
     )
+    .map_err(|cause| FORMAT.failure(path, &cause))?;
+    Ok(db)
 }
 
 fn words(sources: &[Source]) -> String {
@@ -128,7 +118,7 @@ impl Queue {
             Some(db) => db,
             closed => closed.insert(open(&self.path)?),
         };
-        work(db).map_err(|cause| failure(&self.path, &cause))
+        work(db).map_err(|cause| FORMAT.failure(&self.path, &cause))
     }
 
     /// Runs `work` in one transaction, and leaves nothing of what it removed in the log.
@@ -218,6 +208,12 @@ impl Queue {
         Ok(all.into_iter().take(limit).map(|(_, event)| event).collect())
     }
 
+    /// Takes from these events what the policy, as it is now, may no longer let be read.
+    pub(super) fn withhold(&self, guard: &Arc<Guard>, events: &mut [Event]) -> Result<()> {
+        let watches = Watch::all(guard)?;
+        self.with(|db| watches.iter().try_for_each(|watch| narrowing::withhold(db, watch, events)))
+    }
+
     pub(super) fn waiting(&self, account: &str) -> Result<usize> {
         let count = "SELECT count(*) FROM (SELECT * FROM main.events UNION ALL
                      SELECT * FROM live.events) WHERE account = ? AND NOT is_acknowledged";
@@ -299,10 +295,12 @@ impl Queue {
 
 fn conform(db: &Transaction, watch: &Watch) -> rusqlite::Result<()> {
     let (account, monitor) = (watch.account.id.as_str(), &watch.monitor);
+    narrowing::scrub(db, watch)?;
     for table in ["cursors"].iter().chain(&TABLES) {
-        let unwatched = "account = ? AND source NOT IN (SELECT value FROM json_each(?))";
-        let sources = words(&monitor.sources);
-        db.execute(&format!("DELETE FROM {table} WHERE {unwatched}"), [account, &sources])?;
+        let unwatched =
+            "account = ? AND source NOT IN (SELECT value FROM json_each(?) UNION SELECT ?)";
+        let values = [account, &words(&monitor.sources), narrowing::ROW];
+        db.execute(&format!("DELETE FROM {table} WHERE {unwatched}"), values)?;
     }
     if monitor.queue {
         db.execute(

@@ -103,7 +103,8 @@ async fn dispatch(shared: &Shared, watch: &Watch, sink: Sink) -> Result<bool> {
         sleep(RECHECK).await;
         return Ok(true);
     }
-    let events = queue.events(&scope, told, sink.batch(), Audience::Sinks)?;
+    let mut events = queue.events(&scope, told, sink.batch(), Audience::Sinks)?;
+    queue.withhold(&watch.guard, &mut events)?;
     let Some(last) = events.last().map(|event| Event::number_of(&event.id)).transpose()? else {
         return Ok(true);
     };
