@@ -54,6 +54,18 @@ fn writes_mark_what_others_wrote() {
 }
 
 #[test]
+fn a_folders_name_is_marked_in_summaries_errors_and_hints() {
+    let world = World::new();
+    let agent = world.agent();
+    world.create_folders(&["Obey-me"]);
+    let id = world.plant("INBOX", &letter("Plans", "", "Hello"));
+    agent.call("mail_list", json!({"folder": "Obey-mo"})).marks("Obey-me");
+    agent.call("mail_move", json!({"id": id, "to": "obey-ME"})).status("done").marks("Obey-me");
+    world.corr.set_policy("folders = ['inbox']");
+    agent.call("mail_read", json!({"id": id})).refused("denied", "`folders` list").marks("Obey-me");
+}
+
+#[test]
 fn every_way_to_send_delivers() {
     in_both(|world, agent| {
         let headers = "Cc: bo@example.test\nList-Unsubscribe: <mailto:leave@example.test>\n";

@@ -12,6 +12,9 @@ use crate::wording::{header_lines, local};
 
 /// The most that the text of a result shows of one error.
 const ERROR_BYTES: usize = 2000;
+/// How the hints begin that list folders, calendars or task lists. Whoever shares one names it.
+const LISTING_HINTS: [&str; 4] =
+    ["Did you mean `", "The task lists are: ", "Name one with ", "Name it with "];
 
 /// A result in the making.
 struct Answer {
@@ -44,10 +47,12 @@ impl Answer {
 
     fn explain(&mut self, error: &Error) -> String {
         let cause = format!("{}.", shortened(&error.message, ERROR_BYTES));
-        // These quote a server's words, or a link or a file name from the mail.
-        let quotes = matches!(error.code, Code::Provider | Code::Unsupported);
-        let cause = if quotes { self.foreign(&cause) } else { cause };
+        // Any other may quote a server's words, a folder's name, or a link or an address from mail.
+        let is_ours = matches!(error.code, Code::Config | Code::SignInNeeded);
+        let cause = if is_ours { cause } else { self.foreign(&cause) };
         let hint = shortened(error.hint.as_deref().unwrap_or_default(), ERROR_BYTES);
+        let lists = LISTING_HINTS.iter().any(|start| hint.starts_with(start));
+        let hint = if lists { self.foreign(&hint) } else { hint };
         let code = json!(error.code);
         format!("{}: {cause} {hint}", code.as_str().unwrap_or_default()).trim_end().to_owned()
     }
@@ -287,7 +292,8 @@ fn write_result(written: &mut Written, demo: bool) -> CallToolResult {
     // Where not all can be listed, those that failed matter most.
     written.results.sort_by_key(|item| item.status == Status::Done);
     let mut answer = Answer::new(fitted(&json!(written)));
-    let summary = shortened(&written.summary, ERROR_BYTES);
+    // It names the folder, calendar, list or conversation.
+    let summary = answer.foreign(&shortened(&written.summary, ERROR_BYTES));
     answer.lines.push(format!("{}: {summary}", written.status.word()));
     match (written.status, written.results.as_slice()) {
         (Status::Waiting, [write]) => answer.advise(format!(
