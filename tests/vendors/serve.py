@@ -4,9 +4,12 @@ As a program it takes one order a line as JSON, and answers each with one line. 
 input, so it dies with its parent.
 """
 
+import base64
+import hashlib
 import importlib
 import json
 import ssl
+import subprocess
 import sys
 import tempfile
 import threading
@@ -46,7 +49,7 @@ class Handler(BaseHTTPRequestHandler):
             self.close_connection = True
             response.takeover(self.connection)
 
-    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = answer
+    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = answer
 
 
 class Site(ThreadingHTTPServer):
@@ -98,6 +101,10 @@ class Stage:
         self._folder = tempfile.TemporaryDirectory(prefix="vendors-")
         folder = Path(self._folder.name)
         certificates(folder)
+        # Chromium names a key that it is to trust by this hash.
+        export = ["openssl", "pkey", "-pubout", "-outform", "der", "-in", folder / "server.key"]
+        key = hashlib.sha256(subprocess.check_output(export)).digest()
+        (folder / "server.spki").write_bytes(base64.b64encode(key))
         self.ca, self.hosts = folder / "ca.pem", sorted({host for host, *_ in SERVICES})
         self.tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         self.tls.load_cert_chain(folder / "server.pem", folder / "server.key")

@@ -1,9 +1,15 @@
 """Which fake answers where, and which contract both sides are held to."""
 
 GOOGLE, GRAPH = "google", "graph"
+OUTLOOK = ["outlook.cloud.microsoft", "outlook.office.com", "outlook.live.com"]
+OUTLOOK_PAGES = r"/(mail/|auth|favicon|owa/startupdata)"
+AROUND_OUTLOOK = ["id.example.org", "factor.example.net", "third.example.com"]
 
 # Host, path, the module in `fakes`, the module in `contracts`. The first that fits is taken.
 SERVICES = [
+    *((host, OUTLOOK_PAGES, "owa_sign_in", None) for host in OUTLOOK),
+    *((host, "/owa/", "owa", None) for host in OUTLOOK),
+    *((host, "", "owa_sign_in", None) for host in AROUND_OUTLOOK),
     ("accounts.google.com", "", "oauth", None),
     ("oauth2.googleapis.com", "", "oauth", None),
     ("login.microsoftonline.com", "", "oauth", None),
@@ -29,7 +35,9 @@ SERVICES = [
     ("graph.microsoft.com", r"/v1.0/me/(contact|people)", "graph_contacts", GRAPH),
     ("graph.microsoft.com", r"/v1.0/me/todo", "graph_todo", GRAPH),
     ("graph.microsoft.com", r"/v1.0/me$", "graph_me", GRAPH),
+    ("graph.microsoft.com", r"/v1.0/(me/drive|drives|shares|.*/filesFolder)", "drives", GRAPH),
     ("graph.microsoft.com", "", "teams", GRAPH),
+    ("example.sharepoint.com", "", "sharepoint", None),
     ("outlook.office.com", "", "graph_upload", None),
     ("api.todoist.com", "", "todoist", "todoist"),
     ("ai.todoist.net", "", "todoist_mcp", None),

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use corr_browser::Session;
 use corr_core::account::Account;
 use corr_core::browser::{Stage, Step};
 use corr_core::config::{AccountConfig, Consent, Hosted, Scope, SecretHandle};
@@ -77,8 +78,9 @@ impl Grants for Accounts {
         attempt.finish().await
     }
 
-    async fn browse(&self, _: &Account, _: Step) -> Result<Stage> {
-        Err(Error::new(Code::Unsupported, "no browser can be started"))
+    async fn browse(&self, Account { name, config, .. }: &Account, step: Step) -> Result<Stage> {
+        let session = Session::of(&self.home, name, config);
+        session.ok_or_else(|| Error::usage("that account is not on Outlook Web"))?.step(step).await
     }
 
     async fn check(&self, account: &Account, consent: Consent, scopes: &[Scope]) -> Result<()> {
@@ -88,6 +90,9 @@ impl Grants for Accounts {
     async fn sign_out(&self, Account { name, config, .. }: &Account) -> Result<Vec<String>> {
         let work = async {
             let mut notes = Vec::new();
+            if let Some(session) = Session::of(&self.home, name, config) {
+                session.sign_out().await?;
+            }
             for grant in self.grants_of(name, config)? {
                 notes.extend(grant.sign_out().await?);
             }
@@ -142,6 +147,10 @@ impl Grants for Accounts {
         let (name, after) = (&before.name, after.unwrap_or(&nothing));
         let kept_grants = self.grants_of(name, after)?;
         let mut outcomes = Vec::new();
+        let [old, new] = [&before.config, after].map(|it| Session::of(&self.home, name, it));
+        if let Some(old) = old.filter(|old| !new.is_some_and(|new| new.shares_profile(old))) {
+            outcomes.push(old.sign_out().await);
+        }
         for grant in self.grants_of(name, &before.config)? {
             if !kept_grants.iter().any(|kept| kept.is_same(&grant)) {
                 outcomes.push(grant.delete().await);

@@ -98,7 +98,7 @@ impl Provider {
     pub fn split_routes(&self) -> (Vec<Route>, Vec<Route>) {
         let takes_password = !self.needs.contains(&Need::Oauth);
         let signs_in = |route: &Route| match route {
-            Route::Google | Route::MicrosoftGraph => true,
+            Route::Google | Route::MicrosoftGraph | Route::OutlookWeb => true,
             // Microsoft is the one provider whose IMAP corr can open with OAuth.
             Route::ImapSmtp => takes_password || self.routes.contains(&Route::MicrosoftGraph),
             _ => takes_password,

@@ -82,6 +82,7 @@ impl Route {
         Self::Carddav,
         Self::Google,
         Self::MicrosoftGraph,
+        Self::OutlookWeb,
     ];
 }
 

@@ -13,10 +13,7 @@ pub fn open(url: &str) -> bool {
     } else {
         ("xdg-open", &[])
     };
-    #[cfg(all(unix, not(target_os = "macos")))]
-    let has_desktop = crate::env::has_display();
-    #[cfg(any(windows, target_os = "macos"))]
-    let has_desktop = os::has_desktop();
+    let has_desktop = crate::env::display().is_some();
     let tool = process::system_tool(tool).filter(|_| has_desktop && url.starts_with("https:"));
     tool.and_then(|tool| process::command(&tool).ok()).is_some_and(|mut command| {
         command.args(arguments).arg(url);

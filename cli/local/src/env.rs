@@ -1,5 +1,6 @@
 //! Every environment variable that this program reads, or hands to a child.
 
+use std::collections::BTreeMap;
 use std::env::{split_paths, var_os};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -26,6 +27,10 @@ const DISPLAYS: [&str; 2] = ["DISPLAY", "WAYLAND_DISPLAY"];
 
 /// Where the session's sockets are. It never decides where this program's own files are.
 const XDG_RUNTIME_DIR: &str = "XDG_RUNTIME_DIR";
+
+/// All that a front end tells the daemon about the desktop on which a browser's window opens.
+pub(crate) const DISPLAY: [&str; 5] =
+    [DISPLAYS[0], DISPLAYS[1], "XAUTHORITY", XDG_RUNTIME_DIR, "XDG_SESSION_TYPE"];
 
 /// All that the daemon, a secret command or a dialog inherits, in groups.
 const INHERITED: &[&[&str]] = &[
@@ -83,6 +88,23 @@ pub fn search_path() -> Vec<PathBuf> {
 #[cfg(all(unix, not(target_os = "macos")))]
 pub(crate) fn has_display() -> bool {
     DISPLAYS.into_iter().any(|name| read(name).is_some())
+}
+
+/// This process's desktop, if it has one. The daemon may have started on another, or on none.
+pub fn display() -> Option<BTreeMap<String, String>> {
+    #[cfg(all(unix, not(target_os = "macos")))]
+    let has_desktop = has_display();
+    #[cfg(any(windows, target_os = "macos"))]
+    let has_desktop = crate::os::has_desktop();
+    let pair = |name: &str| Some((name.to_owned(), read(name)?.into_string().ok()?));
+    has_desktop.then(|| DISPLAY.into_iter().filter_map(pair).collect())
+}
+
+/// Where Windows installs programs.
+pub(crate) fn program_folders() -> Vec<PathBuf> {
+    let older = read("ProgramFiles").map(|folder| [folder, " (x86)".into()].into_iter().collect());
+    let all = [older, read("ProgramFiles"), read("LOCALAPPDATA")];
+    all.into_iter().flatten().map(PathBuf::from).collect()
 }
 
 /// The environment of a child.

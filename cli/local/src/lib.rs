@@ -5,12 +5,15 @@
 //! systems, and all unsafe code, is in `os/` and in the files named after a platform.
 
 pub mod browser;
+pub mod chromium;
 pub mod dialog;
 pub mod env;
+pub mod exposure;
 pub mod files;
 pub mod foreign;
 mod home;
 pub mod ipc;
+pub mod keyboard;
 pub mod memory;
 mod os;
 pub mod parallel;
@@ -18,6 +21,7 @@ pub mod process;
 pub mod sandbox;
 pub mod secrets;
 pub mod service;
+pub mod sharing;
 pub mod sibling;
 pub mod stamp;
 pub mod turn;

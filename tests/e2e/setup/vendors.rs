@@ -136,6 +136,7 @@ fn a_refused_consent_at_microsoft_is_explained_and_a_second_run_finishes() {
     let refusal = json!({ "error": "consent_required", "error_description": "AADSTS65001: No." });
     world.vendors.order(WORK, "oauth.browser", json!({ "refusal": refusal }));
     let mut terminal = world.setup(&[
+        ("1 or 2?", "1"),
         ("Which do you want?", "mail,channels"),
         ("1 or 2?", "1"),
         ("The helper, or nothing", &world.corr.grant_helper()),
@@ -169,6 +170,7 @@ fn a_personal_microsoft_account_can_use_imap_and_is_offered_no_teams() {
     let (imap, smtp) = (rig.ports.imaps, rig.ports.smtp);
     world.lead_to(&rig, [("outlook.office365.com_993", imap), ("smtp.office365.com_587", smtp)]);
     let mut terminal = world.setup(&[
+        ("1 or 2?", "1"),
         ("Which do you want?", "chat"),
         ("no such service", "mail"),
         ("1 or 2?", "2"),
@@ -183,13 +185,25 @@ fn a_personal_microsoft_account_can_use_imap_and_is_offered_no_teams() {
 }
 
 #[test]
+fn outlook_web_is_offered_beside_graph_and_needs_no_application() {
+    let world = World::new(WORK, MICROSOFT);
+    world.vendors.order(WORK, "owa_sign_in.pages", json!({}));
+    let terminal = world.setup(&[("1 or 2?", "2"), ("Approve?", "y")]);
+    let (shown, account) = world.ends_working(terminal, "example");
+    assert!(shown.contains("Microsoft Graph") && shown.contains("undocumented"), "{shown}");
+    assert!(!shown.contains("Entra") && !shown.contains("ssh -L"), "{shown}");
+    assert_eq!(account["url"], "https://outlook.cloud.microsoft");
+    assert_eq!(account["services"], json!(["mail", "calendar"]));
+}
+
+#[test]
 fn without_a_terminal_each_route_gets_a_command_that_works() {
     let (corr, dns) = (Corr::new(), Dns::start(&[["example.test", "MX", MICROSOFT]]));
     let (file, resolver) = (corr.client_file(), dns.address.to_string());
     let cases: [(_, &[_]); 3] = [
         ("ana@gmail.com", &["googleusercontent", "imap.gmail.com"]),
-        ("ana@outlook.com", &["consumers"]),
-        (WORK, &[ENTRA_CLIENT]),
+        ("ana@outlook.com", &["consumers", "https://outlook.live.com"]),
+        (WORK, &[ENTRA_CLIENT, "https://outlook.cloud.microsoft"]),
     ];
     for (address, routes) in cases {
         let refusal = corr.json_exiting(2, &["setup", address, "--resolver", &resolver]);

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::Stdio;
 
-use corr_test_support::{HttpRequest, Vendors};
+use corr_test_support::{HttpRequest, Pty, Vendors};
 use serde_json::json;
 
 use crate::fixture::{Corr, Output};
@@ -97,6 +97,7 @@ impl Corr {
         let mut usual = match provider {
             "google" => vec![helper, ("--client-file", self.client_file())],
             "microsoft" => vec![helper, ("--client-id", ENTRA_CLIENT.into())],
+            "outlook-web" => vec![],
             _ if provider == "ticktick" || flags.contains(&"--client-id") => vec![
                 helper,
                 ("--client-id", "client".into()),
@@ -119,6 +120,14 @@ impl Corr {
     pub(crate) fn sign_in(&self, name: &str, vendors: &Vendors, address: &str) {
         let settings = corr_daemon::settings::read(&corr_local::Home::at(&self.home())).unwrap();
         let hosted = settings.config.accounts[name].hosted.as_ref().unwrap();
+        if let Some(service) = hosted.outlook_origin().and(hosted.services.first()) {
+            // With single sign-on, the browser passes through the pages without a key pressed.
+            vendors.order(bare(address), "owa_sign_in.pages", json!({}));
+            let login = self.command(&["login", name, "--terminal", "--service", &service.word()]);
+            let (code, shown) = Pty::start(&login, 100).finish();
+            assert_eq!(code, Some(0), "{shown}");
+            return;
+        }
         vendors.order(bare(address), "oauth.browser", json!({}));
         for one in hosted.consents() {
             let service = hosted.services_under(one).next().unwrap().word();

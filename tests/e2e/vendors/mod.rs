@@ -2,6 +2,7 @@
 //! `account`.
 
 pub(crate) mod account;
+mod browser;
 mod calendars;
 mod chat;
 mod contacts;

@@ -107,6 +107,7 @@ impl Vendors {
     pub fn stand_in(&self, folder: &Path) {
         fs::create_dir_all(folder).unwrap();
         fs::copy(&self.ca, folder.join("ca.pem")).unwrap();
+        fs::copy(self.ca.with_file_name("server.spki"), folder.join("server.spki")).unwrap();
         for host in &self.hosts {
             fs::write(folder.join(format!("{host}_443")), self.port.to_string()).unwrap();
         }

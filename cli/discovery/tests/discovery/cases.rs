@@ -42,7 +42,7 @@ fn a_verdict_is_made_of_ids() {
     let verdict = |domain| json!(inquire(&Zone::default(), domain).0.verdict().unwrap());
     let outlook = json!({
         "family": "outlook-com", "gateway": null, "signals": ["consumer-domain"],
-        "routes": ["imap-smtp", "microsoft-graph"], "unshipped_routes": ["outlook-web"],
+        "routes": ["imap-smtp", "microsoft-graph", "outlook-web"], "unshipped_routes": [],
         "needs": ["oauth"], "next": "setup",
     });
     assert_eq!(verdict("outlook.com"), outlook);

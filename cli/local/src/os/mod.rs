@@ -1,6 +1,9 @@
 //! The file and process primitives that differ between operating systems. Both sides have the same
 //! functions.
 
+#[cfg_attr(unix, path = "keys_unix.rs")]
+#[cfg_attr(windows, path = "keys_windows.rs")]
+mod keys;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -11,6 +14,7 @@ mod windows;
 use std::path::Path;
 
 use corr_core::{Code, Error};
+pub(crate) use keys::KeyMode;
 #[cfg(unix)]
 pub(crate) use unix::*;
 #[cfg(windows)]

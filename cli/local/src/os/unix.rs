@@ -159,6 +159,30 @@ pub(crate) fn detach(command: &mut Command) {
     unsafe { command.current_dir("/").pre_exec(prepare) };
 }
 
+/// Gives a detached child the descriptors on which Chromium reads and writes, 3 and 4. Chromium
+/// leaves when they close, and on Linux even a hung one dies with the thread that starts it.
+#[expect(unsafe_code, reason = "the standard library has no safe way to run code before exec")]
+pub(crate) fn pass_debugging_pipes(
+    command: &mut Command,
+    input: io::PipeReader,
+    output: io::PipeWriter,
+) -> io::Result<[std::os::fd::OwnedFd; 2]> {
+    use rustix::io::fcntl_dupfd_cloexec as above;
+    // Neither may be in the way of the other.
+    let ends = [above(input, 5)?, above(output, 5)?];
+    let numbers = ends.each_ref().map(std::os::fd::AsRawFd::as_raw_fd);
+    let prepare = move || {
+        #[cfg(target_os = "linux")]
+        rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
+        // SAFETY: This touches no memory, and nothing in the child uses what it replaces.
+        let is_passed = unsafe { libc::dup2(numbers[0], 3) == 3 && libc::dup2(numbers[1], 4) == 4 };
+        if is_passed { Ok(()) } else { Err(io::Error::last_os_error()) }
+    };
+    // SAFETY: `prepare` allocates nothing and makes only async-signal-safe calls.
+    unsafe { command.pre_exec(prepare) };
+    Ok(ends)
+}
+
 /// Kills a detached child that has not been waited for, and whatever it started.
 pub(crate) fn kill_family(child: u32) {
     if let Some(group) = Pid::from_raw(child.cast_signed()) {

@@ -224,3 +224,11 @@ pub(crate) fn keep_standard_handles() {
         unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
     }
 }
+
+/// Makes a handle inheritable, and gives the number by which a child knows it.
+pub(crate) fn bequeath(object: &impl AsRawHandle) -> io::Result<usize> {
+    let handle = object.as_raw_handle();
+    // SAFETY: This touches no memory, and the handle is open.
+    check(unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT) })?;
+    Ok(handle.addr())
+}

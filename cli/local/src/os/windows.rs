@@ -84,3 +84,14 @@ pub(crate) fn detach(command: &mut Command) {
     win32::keep_standard_handles();
     command.current_dir(system_dir()).creation_flags(CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP);
 }
+
+/// Lets the child inherit the handles on which Chromium reads and writes. It leaves when they close.
+pub(crate) fn pass_debugging_pipes(
+    command: &mut Command,
+    input: io::PipeReader,
+    output: io::PipeWriter,
+) -> io::Result<(io::PipeReader, io::PipeWriter)> {
+    let (read, written) = (win32::bequeath(&input)?, win32::bequeath(&output)?);
+    command.arg(format!("--remote-debugging-io-pipes={read},{written}"));
+    Ok((input, output))
+}

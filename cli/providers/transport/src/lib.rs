@@ -16,5 +16,15 @@ mod trust;
 mod wire;
 
 pub use endpoint::Endpoint;
+#[cfg(feature = "stand-ins")]
+pub use stand_in::confine_browser;
 pub use stream::{Plain, Stream, Tls};
 pub use wire::Wire;
+
+/// In a build for tests, points a browser at the stand-ins and at nothing else.
+#[cfg(not(feature = "stand-ins"))]
+pub fn confine_browser(
+    _arguments: &mut Vec<std::ffi::OsString>,
+    _variables: &mut Vec<(&str, std::ffi::OsString)>,
+) {
+}

@@ -3,6 +3,7 @@
 //! A folder in `CORR_HOME` has the tests' authority, and a file for each server that names the
 //! loopback port which stands in for it. Where that folder exists, no other host is dialled.
 
+use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Write};
 use std::net::IpAddr;
@@ -50,4 +51,24 @@ pub(crate) fn replace(server: &Server, trust: &Trust) -> Result<(Server, Trust)>
         }
         _ => Err(Error::new(Code::Network, format!("nothing stands in for {server}"))),
     }
+}
+
+/// Points a browser at the stand-ins, and at no other host and no bus. It accepts the one key
+/// whose hash is in `server.spki`.
+pub fn confine_browser(arguments: &mut Vec<OsString>, variables: &mut Vec<(&str, OsString)>) {
+    let Some(folder) = in_use() else { return };
+    let rules = fs::read_dir(&folder).into_iter().flatten().flatten().filter_map(|file| {
+        let (name, port) = (file.file_name(), fs::read_to_string(file.path()).ok()?);
+        Some(format!("MAP {}:443 127.0.0.1:{port},", name.to_str()?.strip_suffix("_443")?))
+    });
+    let rules: String = rules.collect();
+    let key = fs::read_to_string(folder.join("server.spki")).unwrap_or_default();
+    let flags = [
+        format!("--host-resolver-rules={rules}MAP * ~NOTFOUND"),
+        format!("--ignore-certificate-errors-spki-list={key}"),
+        "--no-proxy-server".into(),
+    ];
+    arguments.extend(flags.map(OsString::from));
+    let buses = ["DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"];
+    variables.extend(buses.map(|name| (name, "disabled:".into())));
 }

@@ -11,15 +11,25 @@ use corr_core::{Code, Error, Result};
 use corr_local::secrets::{self, Kind};
 use serde_json::json;
 
-use super::consent;
+use super::{browse, consent};
 use crate::session::Call;
 use crate::terminal::{Exit, Stop, Terminal, render};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Options {
     pub(super) no_browser: bool,
     pub(super) port: Option<u16>,
     pub(super) service: Option<Service>,
+    /// Whether Outlook Web's pages are shown as text.
+    pub(super) is_relayed: bool,
+}
+
+impl Options {
+    /// For a sign-in that follows from another command, which has no `--terminal`.
+    pub(super) fn guided(no_browser: bool, port: Option<u16>) -> Self {
+        let is_relayed = no_browser || corr_local::env::display().is_none();
+        Self { no_browser, port, service: None, is_relayed }
+    }
 }
 
 pub(super) fn arguments() -> Vec<Arg> {
@@ -33,6 +43,9 @@ pub(super) fn arguments() -> Vec<Arg> {
         (Arg::new("service").long("service").value_name("SERVICE").ignore_case(true))
             .value_parser(value_parser!(Service))
             .help("Ask only for the consent that covers this service"),
+        (Arg::new("terminal").long("terminal").action(ArgAction::SetTrue))
+            .conflicts_with_all(["no-browser", "port"])
+            .help("Show Outlook Web's sign-in pages as text instead of in a window, as over SSH"),
     ]
 }
 
@@ -65,6 +78,10 @@ fn keyring_entries(account: &AccountConfig) -> Vec<(Kind, &str)> {
     entries.collect()
 }
 
+fn is_browsers(account: &AccountConfig) -> bool {
+    account.hosted.as_ref().is_some_and(|hosted| hosted.provider == Vendor::OutlookWeb)
+}
+
 fn first_try(account: &AccountConfig) -> &'static str {
     if account.serves(Need::Mailbox) {
         "Try `corr mail list`."
@@ -84,8 +101,16 @@ pub(super) async fn run(terminal: &Terminal, matches: &ArgMatches) -> Exit {
         no_browser: matches.get_flag("no-browser"),
         port: matches.get_one("port").copied(),
         service: matches.get_one("service").copied(),
+        is_relayed: matches.get_flag("terminal"),
     };
     let name = matches.get_one::<String>("name").expect("it is required");
+    let (settings, known, account) = find(terminal, name)?;
+    if options.is_relayed && settings.config.accounts.contains_key(&known) && !is_browsers(&account)
+    {
+        return Err(Error::usage(format!("account `{known}` is not on Outlook Web"))
+            .hint("Leave out --terminal. Over SSH, OAuth takes --no-browser.")
+            .into());
+    }
     Box::pin(sign_in(terminal, name, options)).await
 }
 
@@ -121,7 +146,12 @@ pub(super) async fn obtain(terminal: &Terminal, name: &str, options: Options) ->
     for entry in keyring_entries(&account) {
         if only.is_none() || entry.0 != Kind::Password {
             type_in(terminal, &name, entry)?;
+            // The daemon had no part in that, but keeps the audit.
+            terminal.call(Call::new("account.login", json!({ "name": name }))).await?;
         }
+    }
+    if is_browsers(&account) {
+        return Box::pin(browse::sign_in(terminal, &name, options)).await;
     }
     let Some(hosted) = hosted else { return Ok(()) };
     for consent in hosted.consents().into_iter().filter(|c| only.is_none_or(|only| only == *c)) {
@@ -147,10 +177,10 @@ async fn sign_in(terminal: &Terminal, name: &str, options: Options) -> Exit {
 pub(crate) async fn after_adding(terminal: &Terminal, name: &str) -> Exit {
     let (.., account) = find(terminal, name)?;
     let needs_consent = account.hosted.iter().any(|hosted| !hosted.consents().is_empty());
-    if !needs_consent && keyring_entries(&account).is_empty() {
+    if !needs_consent && !is_browsers(&account) && keyring_entries(&account).is_empty() {
         terminal.printer.hint(first_try(&account))?;
     } else if is_interactive(terminal) {
-        return Box::pin(sign_in(terminal, name, Options::default())).await;
+        return Box::pin(sign_in(terminal, name, Options::guided(false, None))).await;
     } else {
         terminal.printer.hint(&format!("Next, run `corr login {name}` in a terminal."))?;
     }

@@ -187,6 +187,11 @@ pub(super) fn note_aside(text: &str) -> io::Result<()> {
     aside(&[text.to_owned()])
 }
 
+/// Writes keys back as they are typed. It has no colours, and `anstream` would drop a backspace.
+pub(super) fn echo(text: &str) -> io::Result<()> {
+    io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush())
+}
+
 pub(super) fn prompt(question: &str) -> io::Result<()> {
     anstream::stderr().write_all(paint(BOLD, question).as_bytes())
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use corr_browser::Session;
 use corr_core::Result;
 use corr_core::account::{MailPorts, Ports};
 use corr_core::config::{AccountConfig, Consent, Hosted, SecretHandle, Service};
@@ -11,7 +12,7 @@ use corr_local::secrets::{Kind, Secret};
 use corr_oauth::Grant;
 
 use super::Access;
-use crate::providers::endpoint;
+use crate::providers::{MICROSOFT_IMAP, MICROSOFT_SMTP, endpoint};
 
 pub(super) struct Logins<'a> {
     pub(super) home: &'a Home,
@@ -24,11 +25,10 @@ impl Logins<'_> {
     /// Nothing is fetched until a verified connection needs it.
     pub(super) fn of(&self, service: Service) -> Result<Login> {
         let Self { home, name, config, hosted } = *self;
-        let secret: Arc<dyn SecretSource> = match &hosted.token {
-            Some(token) => Arc::new(Secret::of(Kind::Token, name, token.into())),
-            None => {
-                Arc::new(Grant::new(home, name, config, Consent::of(hosted.provider, service))?)
-            }
+        let secret: Arc<dyn SecretSource> = match (&hosted.token, Session::of(home, name, config)) {
+            (_, Some(session)) => Arc::new(session),
+            (Some(token), _) => Arc::new(Secret::of(Kind::Token, name, token.into())),
+            _ => Arc::new(Grant::new(home, name, config, Consent::of(hosted.provider, service))?),
         };
         let remedy = match hosted.token {
             Some(SecretHandle::Command(_)) => {
@@ -44,9 +44,9 @@ pub(super) fn add_imap(access: &Access, ports: &mut Ports) -> Result<()> {
     let login = access.login(Service::Imap)?;
     let login = Login { user: access.logins.config.user.clone().unwrap_or(login.user), ..login };
     let trust = &Ok(Trust::System);
-    let imap = endpoint("imaps://outlook.office365.com", IMAP, trust)?;
+    let imap = endpoint(MICROSOFT_IMAP, IMAP, trust)?;
     let imap = Arc::new(corr_imap::Imap::new(imap, login.clone()));
-    let smtp = corr_smtp::Smtp::new(endpoint("smtp://smtp.office365.com", SMTP, trust)?, login);
+    let smtp = corr_smtp::Smtp::new(endpoint(MICROSOFT_SMTP, SMTP, trust)?, login);
     ports.mail =
         Some(MailPorts { reader: imap.clone(), writer: imap, sender: Some(Arc::new(smtp)) });
     Ok(())

@@ -19,7 +19,8 @@ pub(crate) fn findings(report: &Report) -> String {
         }
         Some(_) => lines.push(
             "It takes no password. corr reaches it through Microsoft Graph or IMAP,\n\
-                               with OAuth and an Entra application of your own."
+                               with OAuth and an Entra application of your own, or through Outlook Web,\n\
+                               with a sign-in in a browser."
                 .into(),
         ),
         None => lines.extend(password_route(report)),

@@ -31,6 +31,7 @@ pub(super) struct Draft {
     pub(super) client_id: Option<String>,
     pub(super) tenant: Option<String>,
     pub(super) grant_helper: Option<String>,
+    pub(super) url: Option<String>,
 }
 
 impl Draft {
@@ -74,6 +75,7 @@ impl Draft {
             ("--client-file", self.client_file.as_deref()),
             ("--client-id", self.client_id.as_deref()),
             ("--tenant", self.tenant.as_deref()),
+            ("--url", self.url.as_deref()),
             ("--imap", self.imap.as_deref().or(unknown)),
             ("--smtp", self.smtp.as_deref().or(unknown)),
             ("--jmap", self.jmap.as_deref()),

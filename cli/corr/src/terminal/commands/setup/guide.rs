@@ -11,6 +11,16 @@ There are two ways in:
      The password opens the whole mailbox. It needs 2-Step Verification, and an
      organisation may forbid it.";
 
+pub(super) const GRAPH_OR_WEB: &str = "
+There are two ways in:
+  1. Microsoft Graph: Microsoft's documented API, with mail, calendar, contacts,
+     To Do and, at work, more. You register an application, which an organisation
+     may forbid or want to approve. Take this one if you can.
+  2. Outlook Web: mail and calendar, with nothing to register. You sign in as
+     usual, in a Chromium, Chrome or Edge that corr starts. The interface is
+     undocumented and may break, and the sign-in opens the whole mailbox.
+     Your organisation's rules for programs still apply.";
+
 pub(super) const MICROSOFT_ROUTES: &str = "
 There are two ways to your mail. Both need the same application, and no password:
   1. Microsoft Graph: the usual way. It works where IMAP is off, and can be
@@ -19,7 +29,8 @@ There are two ways to your mail. Both need the same application, and no password
      these. Both must be switched on for your mailbox.";
 
 pub(super) const TEAMS: &str = "\
-For Teams, add chat, and channels if an administrator will consent to those.";
+For Teams, add chat, and channels if an administrator will consent to those.
+Add files to read and attach them; Microsoft then lets corr reach all of your files.";
 
 pub(super) const HELPER: &str = "\
 Instead, a grant helper can keep it: a program that corr runs as `HELPER get KEY`,
@@ -112,7 +123,9 @@ pub(super) fn consent(hosted: &Hosted) -> &'static str {
     }
 }
 
-pub(super) const AGAIN: &str = "\
-If you stop here, the account stays, and `corr setup` with its address finishes it.
+pub(super) const AGAIN: &str =
+    "If you stop here, the account stays, and `corr setup` with its address finishes it.";
+
+pub(super) const ELSEWHERE: &str = "\
 If your browser is on another computer, connect with `ssh -L 8765:127.0.0.1:8765`
 and give setup `--no-browser --port 8765`.";

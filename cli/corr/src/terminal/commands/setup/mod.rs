@@ -59,7 +59,7 @@ pub(super) async fn run(terminal: &Terminal, matches: &ArgMatches) -> Exit {
     let trust = ca_file.as_deref().map(read_pem).transpose()?;
     let options = discover::options(matches, trust.map_or(Trust::System, Trust::Authorities));
     let (no_browser, port) = (matches.get_flag("no-browser"), matches.get_one("port").copied());
-    let browser = login::Options { no_browser, port, service: None };
+    let browser = login::Options::guided(no_browser, port);
     let known = accounts(terminal)?;
     let start = |address: &Address| Draft { ca_file, ..Draft::new(address, known.keys()) };
 
@@ -119,7 +119,7 @@ fn account_for<'a>(
 ) -> Option<(&'a String, &'a AccountConfig)> {
     let is_meant = |account: &AccountConfig| {
         let vendor = account.hosted.as_ref().map(|hosted| hosted.provider);
-        matches!(vendor, None | Some(Vendor::Google | Vendor::Microsoft))
+        matches!(vendor, None | Some(Vendor::Google | Vendor::Microsoft | Vendor::OutlookWeb))
             || account.serves(Need::Mailbox)
     };
     let own = accounts.iter().filter(|(_, account)| {
@@ -141,6 +141,10 @@ async fn propose(
             match Host::of(report) {
                 Some(host) => {
                     terminal.printer.note(&explain::host(report))?;
+                    if host.prefers_browser(terminal).await? {
+                        let draft = host.in_browser(draft);
+                        return Ok((draft.name.clone(), preview(terminal, &draft).await?));
+                    }
                     if !host.prefers_password(terminal).await? {
                         return host.propose(terminal, draft).await;
                     }
@@ -236,6 +240,11 @@ async fn without_terminal(
     }
     if let Some(host) = Host::of(&report) {
         let mut hint = host.advice(draft.clone(), &report);
+        if host.vendor == Vendor::Microsoft {
+            let command = host.in_browser(draft.clone()).command(&report);
+            hint =
+                format!("{hint}\nOr, to sign in to Outlook Web in a browser, run\n  `{command}`");
+        }
         if report.mail_server().is_some() {
             let command = draft.with_servers(&report, &address, "USER").command(&report);
             hint = format!("{hint}\nOr, for mail alone with an app password, run\n  `{command}`");

@@ -1,6 +1,6 @@
 //! From an account in the settings to one that is known to work.
 
-use corr_core::config::{AccountConfig, SecretHandle};
+use corr_core::config::{AccountConfig, SecretHandle, Vendor};
 use corr_core::reply::Status;
 use corr_core::request::Assent;
 use corr_core::{Code, Error, Result};
@@ -65,10 +65,14 @@ pub(super) async fn until_it_works(
             match (&account.hosted, key) {
                 (Some(hosted), _) if is_signed_out => {
                     terminal.printer.note(&format!(
-                        "\n{}{}\n",
+                        "\n{}{}",
                         guide::consent(hosted),
                         guide::AGAIN
                     ))?;
+                    if hosted.provider != Vendor::OutlookWeb {
+                        terminal.printer.note(guide::ELSEWHERE)?;
+                    }
+                    terminal.printer.note("")?;
                     Box::pin(login::obtain(terminal, name, options)).await?;
                 }
                 (None, Some(key)) if is_signed_out => type_password(terminal, key.clone()).await?,

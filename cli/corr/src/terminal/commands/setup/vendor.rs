@@ -1,9 +1,9 @@
-//! An account at Google or Microsoft, through an OAuth client that the person makes. Each route is
-//! chosen by the person, and none ever stands in for another.
+//! An account at Google or Microsoft, through an OAuth client that the person makes or through
+//! Outlook Web. Each route is chosen by the person, and none ever stands in for another.
 
 use std::path::Path;
 
-use corr_core::config::{Service, Vendor};
+use corr_core::config::{OUTLOOK_ORIGINS, Service, Vendor};
 use corr_core::reply::Held;
 use corr_core::{Error, Result};
 use corr_discovery::Signal;
@@ -62,6 +62,22 @@ impl<'a> Host<'a> {
         Ok(ask::is_second().await?)
     }
 
+    /// Whether the person wants Outlook Web.
+    pub(super) async fn prefers_browser(&self, terminal: &Terminal) -> Result<bool, Stop> {
+        if self.vendor != Vendor::Microsoft {
+            return Ok(false);
+        }
+        terminal.printer.note(guide::GRAPH_OR_WEB)?;
+        Ok(ask::is_second().await?)
+    }
+
+    /// The account on Outlook Web. Discovery knows a personal domain better than its name tells.
+    pub(super) fn in_browser(&self, draft: Draft) -> Draft {
+        let [work, _, personal] = OUTLOOK_ORIGINS;
+        let url = Some(if self.organisation.is_some() { work } else { personal }.into());
+        Draft { provider: Some(Vendor::OutlookWeb), url, ca_file: None, ..draft }
+    }
+
     /// From the choice of services to the preview of the account.
     pub(super) async fn propose(
         &self,
@@ -104,7 +120,7 @@ impl<'a> Host<'a> {
         let mut offered = usual.to_vec();
         terminal.printer.note(&format!("\ncorr can use these services: {}.", words(usual)))?;
         if self.vendor == Vendor::Microsoft && self.organisation.is_some() {
-            offered.extend([Service::Chat, Service::Channels]);
+            offered.extend([Service::Chat, Service::Channels, Service::Files]);
             terminal.printer.note(guide::TEAMS)?;
         }
         let question = format!("Which do you want? [{}]", words(usual));
@@ -159,7 +175,7 @@ fn read(typed: &str, offered: &[Service], usual: &[Service]) -> Result<Vec<Servi
     if wanted.is_empty() {
         return Ok(usual.to_vec());
     }
-    if wanted.contains(&Service::Channels) {
+    if wanted.iter().any(|service| service.adds_to_chat()) {
         wanted.push(Service::Chat);
     }
     Ok(offered.iter().copied().filter(|service| wanted.contains(service)).collect())

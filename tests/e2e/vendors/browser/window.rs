@@ -1,0 +1,83 @@
+//! `corr login` on an X server of the test's own, with real key presses.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+
+use corr_test_support::eventually;
+use serde_json::json;
+
+use super::{CODE, ME, Office, Running};
+use crate::fixture::Output;
+
+const PASSWORD: &str = "zqwindowpassword";
+
+/// The daemon has started without it, as one that an agent starts does.
+fn give_desktop(office: &mut Office) -> Running {
+    let mut screen = office.corr.program("/usr/bin/Xvfb");
+    screen.args(["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-nolisten", "unix"]);
+    let mut screen = Running(screen.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+    let number = BufReader::new(screen.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    office.corr.env.push(("DISPLAY".into(), format!(":{number}")));
+    office.order("pages", json!({ "kind": "code", "password": PASSWORD }));
+    screen
+}
+
+fn log_in(office: &Office) -> Child {
+    let mut login = office.corr.command(&["login", "work"]);
+    login.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+fn xdotool(office: &Office, words: &[&str]) -> bool {
+    office.corr.program("/usr/bin/xdotool").args(words).output().unwrap().status.success()
+}
+
+/// There is no window manager to give the focus. A page takes its title once a key reaches it.
+fn focus(office: &Office, title: &str) {
+    let find = ["search", "--onlyvisible", "--name"];
+    let click = ["windowfocus", "%1", "mousemove", "--window", "%1", "400", "500", "click", "1"];
+    eventually(|| {
+        if xdotool(office, &[&find[..], &[" - Chromium$"], &click].concat()) {
+            xdotool(office, &["key", "Pause"]);
+        }
+        xdotool(office, &[&find[..], &[&format!("^{title}")]].concat()).then_some(())
+    });
+}
+
+#[test]
+fn a_person_signs_in_within_a_window_and_nothing_leaks() {
+    let mut office = Office::new();
+    let _daemon = office.log();
+    let _screen = give_desktop(&mut office);
+    let login = log_in(&office);
+    focus(&office, "Password");
+    let arguments: String = office.processes().into_iter().map(|(_, line)| line).collect();
+    assert!(!arguments.contains("--headless"), "{arguments}");
+    assert!(xdotool(&office, &["type", &format!("{ME}\t{PASSWORD}\n")]));
+    focus(&office, "Code");
+    assert!(xdotool(&office, &["type", &format!("{CODE}\n")]));
+    let done = Output::of(&login.wait_with_output().unwrap()).expect(0);
+    assert!(done.stdout.contains("Account work works"), "{done:?}");
+    office.browser_ends();
+    // The cookies that the window got also serve the browser that has none.
+    office.order("expire", json!({}));
+    let shown = [done.stdout, done.stderr, arguments, office.reads_mail()].concat();
+    office.assert_nothing_leaked(PASSWORD, &shown);
+}
+
+#[test]
+fn closing_the_window_or_the_command_ends_the_sign_in() {
+    let mut office = Office::new();
+    let _screen = give_desktop(&mut office);
+    let login = log_in(&office);
+    focus(&office, "Password");
+    assert!(xdotool(&office, &["key", "ctrl+w"]));
+    let refusal = Output::of(&login.wait_with_output().unwrap()).expect(4).stderr;
+    assert!(refusal.contains("was closed") && refusal.contains("corr login work"), "{refusal}");
+    office.browser_ends();
+
+    let login = Running(log_in(&office));
+    eventually(|| (!office.processes().is_empty()).then_some(()));
+    drop(login);
+    office.browser_ends();
+    office.needs_login();
+}
