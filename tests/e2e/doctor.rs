@@ -17,6 +17,12 @@ fn checks(report: &Value, verdict: &str) -> Vec<String> {
 pub(crate) fn assert_sound(corr: &Corr, account: &str, least: usize) {
     let report = corr.json(&["doctor", "--live", account]);
     assert!(checks(&report, "passed").len() >= least, "{report:#}");
+    let report = corr.json(&["doctor", "--account", account]);
+    let passed = checks(&report, "passed");
+    assert!(
+        ["dns", "tls", "sign-in"].iter().all(|it| passed.contains(&(*it).into())),
+        "{report:#}"
+    );
 }
 
 #[test]
@@ -43,7 +49,7 @@ fn an_unknown_account_is_not_called_sound() {
 #[test]
 fn it_only_reads_and_notices_a_server_that_answers_wrongly() {
     let rig = Rig::builder().messages(100).start();
-    let Watched { corr, imap: proxy, .. } = Watched::on(&rig);
+    let Watched { corr, imap: proxy, smtp: _smtp } = Watched::on(&rig);
     let marks = || rig.imap(&rig.user).messages("INBOX").into_iter().map(|message| message.flags);
     let before: (Vec<_>, _) = (marks().collect(), corr.ids(&["journal"]));
     assert_sound(&corr, "WORK", 8);

@@ -95,6 +95,11 @@ class World:
         return fault.kind
 
     def _answer(self, request):
+        # `corr doctor` asks a host's front page for the time, as nobody. No API lives there.
+        paths = [path for host, path, *_ in SERVICES if host == request.host]
+        is_front = (request.method, request.target) == ("GET", "/") and paths and all(paths)
+        if is_front and "authorization" not in request.headers:
+            return reply({}, 404)
         try:
             name, contract = next(
                 (name, contract)

@@ -71,6 +71,8 @@ pub enum SettingsChange {
 pub struct Paths {
     pub config: PathBuf,
     pub policy: PathBuf,
+    /// The overlay of "always allow this" answers.
+    pub always: PathBuf,
     pub state: PathBuf,
 }
 

@@ -5,6 +5,7 @@
 //! table in `corr_core::operations`, hold no credential, and pass each request to the daemon, which
 //! is this same binary. `docs/architecture.md` is the map.
 
+mod last_error;
 mod mcp;
 #[cfg(test)]
 mod reference;

@@ -4,8 +4,11 @@ use corr_core::Result;
 use corr_core::reply::Reply;
 use corr_core::request::{Assent, Caller, Request};
 use corr_daemon::Client;
+use corr_daemon::crash::Role;
 use corr_local::Home;
 use serde_json::Value;
+
+use crate::last_error;
 
 pub(crate) struct Session {
     pub(crate) client: Client,
@@ -49,6 +52,11 @@ impl Session {
             assent,
             zone,
         };
-        self.client.call(&request, progress).await
+        let result = self.client.call(&request, progress).await;
+        // The terminal notes the failure of a whole command instead.
+        if let (Caller::Mcp { .. }, Some(code)) = (&self.caller, last_error::within(&result)) {
+            last_error::note(self.client.home(), Role::Mcp, operation, code);
+        }
+        result
     }
 }

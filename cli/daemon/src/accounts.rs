@@ -141,6 +141,7 @@ impl SettingsFiles for Accounts {
         Paths {
             config: self.home.config_file(),
             policy: self.home.policy_file(),
+            always: crate::settings::overlay_file(&self.home),
             state: self.home.state.clone(),
         }
     }
@@ -151,7 +152,7 @@ fn join(home: &Home, name: &str, config: &AccountConfig, trust: &Result<Trust>) 
     providers::imports::add(home, Account::new(name, config.clone(), ports)?)
 }
 
-fn trust(config: &AccountConfig) -> Result<Trust> {
+pub(crate) fn trust(config: &AccountConfig) -> Result<Trust> {
     let pem =
         |path: &Path| files::read_regular(&expand_home(path), PEM_BYTES).map(|(_, bytes)| bytes);
     Ok(match (&config.pin_cert, &config.ca_file) {

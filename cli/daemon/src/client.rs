@@ -69,7 +69,7 @@ impl Client {
                 Ok(None) => {}
                 Err(cause) if only_reads => {
                     failure = Error::local("get an answer from the daemon", cause)
-                        .hint("Run `corr daemon run` in another terminal to see why it stops.");
+                        .hint("`corr doctor` tells whether it crashed, and `corr daemon run` why it stops.");
                 }
                 Err(_) => {
                     return Err(Error::new(

@@ -5,12 +5,15 @@
 
 mod accounts;
 mod client;
+pub mod crash;
 pub mod documents;
 mod grants;
 mod machine;
 mod monitor;
 mod protocol;
 mod providers;
+pub mod reach;
+pub mod records;
 pub mod runner;
 mod sample;
 mod server;

@@ -60,14 +60,38 @@ pub fn open_resolved(path: &Path) -> Result<(PathBuf, File)> {
 
 /// Replaces a file in one step, durably. A link stays, and its target is replaced.
 pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
-    let target = follow_links(path).map_err(failed("write", path))?;
-    let dir = target.parent().unwrap_or(&target);
-    create_dirs(dir)?;
-    let write = || {
-        stage(dir, bytes)?.persist(&target)?;
-        os::sync_dir(dir)
-    };
-    write().map_err(failed("write", path))
+    write_together(&[(path, bytes)])
+}
+
+/// Like [`write_private`] for each file in turn, but a disk that lacks room for all changes none.
+pub fn write_together(files: &[(&Path, &[u8])]) -> Result<()> {
+    let mut staged = Vec::new();
+    for (path, bytes) in files {
+        let target = follow_links(path).map_err(failed("write", path))?;
+        let dir = target.parent().unwrap_or(&target).to_owned();
+        create_dirs(&dir)?;
+        staged.push((stage(&dir, bytes).map_err(failed("write", path))?, path, target, dir));
+    }
+    staged.into_iter().try_for_each(|(file, path, target, dir)| {
+        let replaced = file.persist(target).map_err(io::Error::from);
+        replaced.and_then(|_| os::sync_dir(&dir)).map_err(failed("write", path))
+    })
+}
+
+/// Replaces a file of a private directory in one step. A link is itself replaced, never followed.
+pub fn replace_own(dir: &Path, name: &str, bytes: &[u8]) -> Result<()> {
+    os::check_private_path(dir, os::Kind::Directory)?;
+    let path = dir.join(name);
+    let write = || stage(dir, bytes)?.persist(&path).map(drop).map_err(io::Error::from);
+    write().map_err(failed("write", &path))
+}
+
+/// Reads what [`replace_own`] wrote, unless it has become a link or others have access to it.
+pub fn read_own(dir: &Path, name: &str, max_bytes: usize) -> Result<Vec<u8>> {
+    let path = dir.join(name);
+    os::check_private_path(dir, os::Kind::Directory)?;
+    os::check_private_path(&path, os::Kind::File)?;
+    read_bounded(&open_regular(&path)?, &path, max_bytes)
 }
 
 /// Makes an empty private file unless there is one, for a library that opens it by name.

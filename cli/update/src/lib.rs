@@ -7,6 +7,7 @@ mod archive;
 pub mod background;
 mod install;
 pub mod layout;
+pub mod origin;
 mod program;
 mod server;
 mod settings;

@@ -5,8 +5,9 @@ mod interrupted;
 mod managers;
 mod refused;
 mod rollback;
+mod stored;
 mod trust;
-mod world;
+pub(crate) mod world;
 
 use std::fs;
 

@@ -20,12 +20,12 @@ use crate::fixture::{BINARY, Corr, Output};
 pub(super) const A: &str = corr_core::product::VERSION;
 pub(super) const B: &str = "90.0.0";
 
-pub(super) struct World {
-    pub(super) corr: Corr,
-    pub(super) server: ReleaseServer,
+pub(crate) struct World {
+    pub(crate) corr: Corr,
+    pub(crate) server: ReleaseServer,
     pub(super) sigstore: Sigstore,
     pub(super) tuf: Tuf,
-    pub(super) executable: PathBuf,
+    pub(crate) executable: PathBuf,
 }
 
 /// A release that a test may spoil before it is published.
@@ -105,7 +105,7 @@ impl Draft {
 }
 
 impl World {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let world = Self::at(".local/bin/corr");
         world.write_receipt(script(A).as_bytes());
         world

@@ -1,5 +1,7 @@
 //! Turns a request into audit events, from fixed words alone.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 
 use super::Context;
@@ -36,6 +38,30 @@ pub(super) fn failure(error: &Error) -> &'static str {
 }
 
 impl Context {
+    /// Names an account in the audit of a request that no policy governs.
+    pub(crate) fn concerns(&self, account: &Arc<Account>) {
+        self.trail().accounts.push(account.clone());
+    }
+
+    /// Signing in or out is answered at once, like a read, but changes what this program can do.
+    /// `provider` is where, unless that is the account's first.
+    pub(crate) fn changes_sign_in(&self, account: &Arc<Account>, provider: Option<&'static str>) {
+        self.concerns(account);
+        let mut trail = self.trail();
+        (trail.effect, trail.provider) = (Some(Effect::Settings), provider);
+    }
+
+    /// Leaves a trace of a sign-out whose caller hangs up halfway. A full disk must not prevent one.
+    pub(crate) fn begins_sign_out(&self, account: &Arc<Account>) {
+        self.changes_sign_in(account, None);
+        self.audit(Effect::Settings, Status::Running.word()).ok();
+    }
+
+    /// Records a step that went well as `status`, because nobody is signed in by it.
+    pub(crate) fn leaves_signed_out(&self, account: &Account, status: Status) {
+        self.trail().apart.insert(account.id.clone(), (status.word(), Reason::Default));
+    }
+
     /// Appends one event for each account that the request used.
     pub(super) fn audit(&self, effect: Effect, result: &'static str) -> Result<()> {
         let trail = self.trail();
@@ -54,8 +80,10 @@ impl Context {
                 reason: reason.word().into(),
             }
         };
-        let provider =
-            |a: &Account| if a.is_imported() { "import" } else { a.config.provider(self.row.need) };
+        let provider = |a: &Account| {
+            let usual = if a.is_imported() { "import" } else { a.config.provider(self.row.need) };
+            trail.provider.unwrap_or(usual)
+        };
         let mut events: Vec<_> = trail.accounts.iter().map(|a| event(&a.id, provider(a))).collect();
         if events.is_empty() {
             events.push(event("", ""));

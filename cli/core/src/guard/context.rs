@@ -46,6 +46,8 @@ pub(super) struct Trail {
     /// Where it is not the operation's.
     pub(super) effect: Option<Effect>,
     pub(super) reason: Option<Reason>,
+    /// Where it is not the one that meets the operation's need.
+    pub(super) provider: Option<&'static str>,
     /// The result and reason of each account that refused or failed, by its id.
     pub(super) apart: HashMap<String, (&'static str, Reason)>,
     /// The write recorded its own outcome.

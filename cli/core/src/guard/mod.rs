@@ -7,6 +7,7 @@ mod approval;
 mod audit;
 mod commit;
 mod context;
+mod destination;
 mod execute;
 mod judge;
 mod plan;
@@ -25,10 +26,11 @@ pub(crate) use plan::{Action, Outcome, Plan, Venue};
 
 use crate::host::Host;
 use crate::operations::{self, Need, Write};
+use crate::paging::kept::Listings;
 use crate::policy::Reason;
 use crate::reply::Reply;
 use crate::request::{Assent, Request};
-use crate::schedule::Listings;
+use crate::store::JournalEntry;
 use crate::{Code, Error, Result};
 
 pub struct Guard {
@@ -38,19 +40,22 @@ pub struct Guard {
     running: Arc<RwLock<()>>,
     /// Makes checking the journal and adding to it one step.
     journalling: std::sync::Mutex<()>,
+    /// Writes that have ended, and that the journal had no room to say so of.
+    unrecorded: std::sync::Mutex<Vec<JournalEntry>>,
     pub(crate) listings: Listings,
 }
 
 impl Guard {
     pub fn new(host: Host) -> Arc<Self> {
-        let (waiting, running, journalling, listings) = Default::default();
-        Arc::new(Self { host, waiting, running, journalling, listings })
+        let (waiting, running, journalling, unrecorded, listings) = Default::default();
+        Arc::new(Self { host, waiting, running, journalling, unrecorded, listings })
     }
 
     /// Serves one request. Dropping the future cancels a read; a write that has begun runs on.
     pub async fn handle(self: &Arc<Self>, request: Request, progress: Progress) -> Result<Reply> {
         let Request { caller, operation, input, account, assent, zone } = request;
         let row = operations::find(&operation)?;
+        self.catch_up();
         let zone = self.host.machine.time_zone(zone.as_deref());
         let cx = Context {
             guard: self.clone(),
@@ -97,20 +102,11 @@ impl Context {
         if self.caller.is_mcp() && (self.row.tool.is_none() || from_cli) {
             return Err(self.cli_only(&format!("`{}`", self.row.id)));
         }
-        // A misspelt name would leave an account without the rules meant for it.
-        let settings = &self.setup.settings;
-        let mut sections = settings.policy.accounts.keys();
-        match sections.find(|name| !settings.config.accounts.contains_key(*name)) {
-            Some(name) if self.row.need != Need::Nothing => {
-                let file = self.host().settings.paths().policy;
-                Err(Error::new(
-                    Code::Config,
-                    format!("the policy names an unknown account, `{name}`"),
-                )
-                .hint(format!("Correct or remove [accounts.{name}] in {}.", file.display())))
-            }
-            _ => Ok(()),
-        }
+        if self.row.need == Need::Nothing { Ok(()) } else { self.check_sections() }
+    }
+
+    pub(crate) fn check_sections(&self) -> Result<()> {
+        self.setup.settings.check_sections(&self.host().settings.paths().policy)
     }
 
     pub(crate) fn cli_only(&self, what: &str) -> Error {

@@ -32,7 +32,7 @@ pub enum Preset {
 }
 
 /// Rules for one account.
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Section {
     pub preset: Option<Preset>,
@@ -69,9 +69,10 @@ impl FileFolders {
 }
 
 // The top level repeats `Section`'s fields because serde cannot both flatten and refuse unknown keys.
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Policy {
+    #[serde(skip_serializing)]
     pub version: u32,
     pub(super) preset: Option<Preset>,
     #[serde(default, deserialize_with = "rules")]
@@ -87,6 +88,12 @@ pub struct Policy {
 
 impl Policy {
     pub const VERSION: u32 = 1;
+
+    /// The same policy, with the defaults that its file leaves unsaid.
+    pub(crate) fn spelt_out(&self) -> Self {
+        let preset = self.preset.or(Some(Preset::Standard));
+        Self { preset, approval_seconds: Some(self.approval_seconds()), ..self.clone() }
+    }
 
     pub fn check(&self) -> Result<(), Fault> {
         if self.approval_seconds.is_some_and(|wait| !(1..=LONGEST_WAIT_SECONDS).contains(&wait)) {

@@ -157,6 +157,16 @@ impl Caller {
 }
 
 impl Settings {
+    /// A misspelt name would leave an account without the rules meant for it, so while the policy
+    /// in `file` has one, no account can be used.
+    pub fn check_sections(&self, file: &std::path::Path) -> crate::Result<()> {
+        let mut sections = self.policy.accounts.keys();
+        sections.find(|name| !self.config.accounts.contains_key(*name)).map_or(Ok(()), |name| {
+            Err(Error::new(Code::Config, format!("the policy names an unknown account, `{name}`"))
+                .hint(format!("Correct or remove [accounts.{name}] in {}.", file.display())))
+        })
+    }
+
     /// Whether the caller could use this operation on some account.
     pub fn offers(&self, row: &Row, caller: &Caller) -> bool {
         if self.offers_on_imports(row, caller) {

@@ -77,6 +77,12 @@ pub(super) fn row_for(path: &str) -> Option<&'static Row> {
     TABLE.iter().find(|row| row.id == path || shortest_path(row) == path)
 }
 
+/// This program's own spelling of a command's path, if there is such a command.
+pub(crate) fn known(path: &str) -> Option<&'static str> {
+    let other = || commands::all().into_iter().map(|(known, _)| known).find(|known| *known == path);
+    row_for(path).map(|row| row.id).or_else(other)
+}
+
 /// The fewest words that run a row: its group's, if the group stands for it.
 fn shortest_path(row: &Row) -> &'static str {
     row.id.rsplit_once('.').filter(|_| row.is_default).map_or(row.id, |(group, _)| group)

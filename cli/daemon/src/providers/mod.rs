@@ -2,6 +2,7 @@
 
 mod hosted;
 pub(crate) mod imports;
+mod index;
 
 use std::sync::Arc;
 
@@ -13,12 +14,16 @@ use corr_core::mail::{Address, Envelope};
 use corr_core::route::{IMAP, Login, Protocol, SMTP, Server, Trust, https_url};
 use corr_core::{Result, WriteResult};
 use corr_dav::{Dav, Service};
+use corr_index::{Index, Indexer, Source};
 use corr_local::secrets::{Handle, Secret};
 use corr_local::{Home, expand_home};
 use corr_objects::{Contacts, Events, Shelf, Tasks};
 use corr_transport::Endpoint;
 use corr_transport::https::{Client, Origins};
 use corr_vdir::Vdir;
+
+pub(crate) const MICROSOFT_IMAP: &str = "imaps://outlook.office365.com";
+pub(crate) const MICROSOFT_SMTP: &str = "smtp://smtp.office365.com";
 
 pub(crate) fn ports(
     home: &Home,
@@ -39,26 +44,33 @@ pub(crate) fn ports(
     let address_books = shelf(&config.carddav, Service::CardDav)?;
     let events = calendars.clone().map(|shelf| Arc::new(Events::new(shelf)));
     let tasks = calendars.map(|shelf| Arc::new(Tasks::new(shelf)));
+    let index = index::of(home, name, config, login.as_ref());
+    let (mail, source) = mail(config, trust, login, &index)?.unzip();
     let mut ports = Ports {
-        mail: mail(config, trust, login)?,
+        mail,
         calendar: events.map(|events| (events.clone() as _, events as _)),
         tasks: tasks.map(|tasks| (tasks.clone() as _, tasks as _)),
         contacts: address_books.map(|shelf| Arc::new(Contacts::new(shelf)) as _),
         chat: config.sample_chat.then(crate::sample::workspace::ports),
+        index: Some(Arc::new(Indexer::new(index, source.flatten()))),
     };
     hosted::add(home, name, config, &mut ports)?;
     Ok(ports)
 }
 
+/// The mail ports, and the provider again if it can be indexed.
+type Mail = (MailPorts, Option<Arc<dyn Source>>);
+
 fn mail(
     config: &AccountConfig,
     trust: &Result<Trust>,
     login: Option<Login>,
-) -> Result<Option<MailPorts>> {
-    fn both(
-        provider: Arc<impl MailReader + MailWriter + 'static>,
-    ) -> (Arc<dyn MailReader>, Arc<dyn MailWriter>) {
-        (provider.clone(), provider)
+    index: &Arc<Index>,
+) -> Result<Option<Mail>> {
+    type Provider = (Arc<dyn MailReader>, Arc<dyn MailWriter>, Option<Arc<dyn Source>>);
+    fn indexable(provider: impl Source + MailWriter + 'static) -> Provider {
+        let provider = Arc::new(provider);
+        (provider.clone(), provider.clone(), Some(provider))
     }
     let mail = &config.mail;
     let jmap = mail.jmap.as_deref().map(https_url).transpose()?.zip(login.clone());
@@ -66,12 +78,15 @@ fn mail(
     let jmap = jmap.map(|(url, login)| {
         Arc::new(corr_jmap::Jmap::new(&url, trust.clone(), login, mail.save_sent.is_none()))
     });
-    let (reader, writer) = match (&mail.imap, &jmap, &mail.maildir, &login) {
+    let (reader, writer, source): Provider = match (&mail.imap, &jmap, &mail.maildir, &login) {
         (Some(url), .., Some(login)) => {
-            both(Arc::new(corr_imap::Imap::new(endpoint(url, IMAP, trust)?, login.clone())))
+            let imap = corr_imap::Imap::new(endpoint(url, IMAP, trust)?, login.clone());
+            indexable(imap.with_index(index.clone()))
         }
-        (_, Some(jmap), ..) => both(jmap.clone()),
-        (.., Some(path), _) => both(Arc::new(corr_maildir::Maildir::new(expand_home(path)))),
+        (_, Some(jmap), ..) => (jmap.clone(), jmap.clone(), None),
+        (.., Some(path), _) => {
+            indexable(corr_maildir::Maildir::new(expand_home(path)).with_index(index.clone()))
+        }
         _ => return Ok(None),
     };
     let sender: Option<Arc<dyn MailSender>> = match (&mail.smtp, login) {
@@ -82,7 +97,7 @@ fn mail(
         _ if mail.sample_outbox => Some(Arc::new(SampleOutbox)),
         _ => jmap.map(|jmap| jmap as _),
     };
-    Ok(Some(MailPorts { reader, writer, sender }))
+    Ok(Some((MailPorts { reader, writer, sender }, source)))
 }
 
 /// A lost certificate file fails this account when it is used, and no other.

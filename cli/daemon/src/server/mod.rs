@@ -16,6 +16,7 @@ use tokio::task::JoinSet;
 use tokio::time::timeout;
 
 use crate::accounts::Accounts;
+use crate::crash::{self, Boundary};
 use crate::machine::LocalMachine;
 use crate::monitor::Monitors;
 use crate::protocol::{self, Build, Call, DaemonStatus, Event, Greeting, Hello};
@@ -48,7 +49,7 @@ pub fn run(home: &Home, is_service: bool) -> Result<()> {
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
     let runtime = runtime.map_err(|error| Error::local("start the daemon", error))?;
-    let result = runtime.block_on(listen(home, is_service));
+    let result = runtime.block_on(crash::within(Boundary::Server, listen(home, is_service)));
     runtime.shutdown_background();
     result
 }
@@ -98,7 +99,10 @@ async fn listen(home: &Home, is_service: bool) -> Result<()> {
     loop {
         tokio::select! {
             stream = daemon.listener.accept(), if connections.len() < MOST_CONNECTIONS => match stream {
-                Ok(stream) => drop(connections.spawn(daemon.clone().converse(stream))),
+                Ok(stream) => {
+                    let conversation = daemon.clone().converse(stream);
+                    connections.spawn(crash::within(Boundary::Request, conversation));
+                }
                 // Out of descriptors, most likely, and some will soon be free.
                 Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
             },
@@ -108,6 +112,8 @@ async fn listen(home: &Home, is_service: bool) -> Result<()> {
                     corr_local::memory::release_unused();
                 }
                 monitors.tend();
+                crash::provoke(home, Boundary::Server);
+                crash::provoke(home, Boundary::Background);
                 // Counting also drops what has expired from memory.
                 let in_use = daemon.guard.waiting() > 0 || daemon.guard.is_writing() || !connections.is_empty();
                 if !daemon.listener.is_current() || (!in_use && !is_service && !monitors.is_needed() && last_use.elapsed() > IDLE) {
@@ -123,6 +129,7 @@ async fn listen(home: &Home, is_service: bool) -> Result<()> {
     monitors.stop().await;
     timeout(GRACE, async { while connections.join_next().await.is_some() {} }).await.ok();
     let _no_more_writes = daemon.guard.drain().await;
+    corr_browser::close_all().await;
     let _no_more_refreshes = corr_oauth::settled().await;
     // The writes that just ended still have their answers to send.
     timeout(Duration::from_secs(1), async { while connections.join_next().await.is_some() {} })
@@ -163,6 +170,10 @@ impl Daemon {
             return protocol::send(&mut stream, &Event::OtherSettings).await;
         }
         let _turn = self.calls.acquire().await;
+        crash::provoke(&self.home, Boundary::Request);
+        if crash::has_panicked() {
+            return Ok(());
+        }
         self.serve(call, stream).await
     }
 
@@ -179,7 +190,7 @@ impl Daemon {
         if hello.stop || outdated {
             self.leaving.send_replace(true);
         }
-        if *self.leaving.borrow() {
+        if *self.leaving.borrow() || crash::has_panicked() {
             return Greeting::Leaving;
         }
         if !understood {
@@ -227,7 +238,10 @@ impl Daemon {
             }
         };
         let failure = result.as_ref().err().map(|error| error.code);
-        tracing::debug!(id, operation, ?failure, elapsed = ?began.elapsed(), "served");
+        // A line for each key of a relayed sign-in would tell the password's length and rhythm.
+        if operation != "account.browse" || failure.is_some() {
+            tracing::debug!(id, operation, ?failure, elapsed = ?began.elapsed(), "served");
+        }
 
         let news = result.as_ref().ok().and_then(Reply::news_of).map(str::to_owned);
         let bytes = if let Ok(Reply::Bytes(bytes)) = &mut result {

@@ -26,7 +26,11 @@ pub fn read(home: &Home) -> Result<Settings> {
 pub(crate) struct Texts([String; 4]);
 
 fn paths(home: &Home) -> [PathBuf; 4] {
-    [home.config_file(), home.policy_file(), home.state.join("always.toml"), monitors_file(home)]
+    [home.config_file(), home.policy_file(), overlay_file(home), monitors_file(home)]
+}
+
+pub(crate) fn overlay_file(home: &Home) -> PathBuf {
+    home.state.join("always.toml")
 }
 
 pub(crate) fn monitors_file(home: &Home) -> PathBuf {
@@ -66,14 +70,13 @@ impl Texts {
         Ok(settings)
     }
 
-    /// Writes the files that differ from `before`. The policy goes first: if the rest is cut off,
-    /// it names an unknown account and everything is refused, instead of an account losing its rules.
+    /// Writes the files that differ from `before`. The policy goes last: if that is cut off, it names
+    /// an unknown account and everything is refused, instead of an account losing its rules.
     pub(crate) fn write(&self, home: &Home, before: &Self) -> Result<()> {
         let paths = paths(home);
-        let changed = [1, 2, 3, 0].into_iter().filter(|index| self.0[*index] != before.0[*index]);
-        changed
-            .into_iter()
-            .try_for_each(|index| files::write_private(&paths[index], self.0[index].as_bytes()))
+        let changed = [2, 3, 0, 1].into_iter().filter(|index| self.0[*index] != before.0[*index]);
+        let files: Vec<_> = changed.map(|at| (&*paths[at], self.0[at].as_bytes())).collect();
+        files::write_together(&files)
     }
 }
 

@@ -13,7 +13,7 @@ use corr_core::route::SecretSource;
 use corr_core::{Code, Error, Result};
 use secrecy::{ExposeSecret, SecretString};
 
-pub use self::keyring::{NO_KEYRING, enrol, forget, keyring_obstacle};
+pub use self::keyring::{NO_KEYRING, NO_TOOL, enrol, forget, keyring_obstacle};
 pub use self::store::Store;
 
 /// Where a secret is kept. A handle is not itself secret.

@@ -52,7 +52,7 @@ impl Endpoint {
     }
 
     /// It and its clones dial only the public addresses that the host has when first dialled.
-    pub(crate) fn pinned(self) -> Self {
+    pub fn pinned(self) -> Self {
         Self { pin: Some(Arc::default()), ..self }
     }
 
@@ -63,6 +63,16 @@ impl Endpoint {
 
     pub fn server(&self) -> &Server {
         &self.server
+    }
+
+    /// Looks the name up and no more, which tells a fault of DNS from one of the connection.
+    pub async fn resolve(&self) -> Result<()> {
+        let found =
+            in_time(tokio::net::lookup_host((&*self.dialled.host, self.dialled.port))).await;
+        found.map(drop).map_err(|error| {
+            Error::new(Code::Network, format!("cannot look up {}: {error}", self.server.host))
+                .hint("Check the host name and the network.")
+        })
     }
 
     pub async fn dial(&self) -> Result<Plain> {
@@ -124,7 +134,10 @@ impl Endpoint {
 }
 
 async fn in_time<T>(step: impl Future<Output = io::Result<T>>) -> io::Result<T> {
-    timeout(CONNECT, step).await.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()))
+    timeout(CONNECT, step).await.unwrap_or_else(|_| {
+        let cause = format!("timed out after {} s", CONNECT.as_secs());
+        Err(io::Error::new(io::ErrorKind::TimedOut, cause))
+    })
 }
 
 impl fmt::Debug for Endpoint {

@@ -62,7 +62,7 @@ impl Manager {
         }
     }
 
-    pub(crate) fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::Homebrew => "Homebrew",
             Self::Scoop => "Scoop",

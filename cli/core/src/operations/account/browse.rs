@@ -2,7 +2,7 @@
 
 use crate::browser::{Stage, Step};
 use crate::operations::prelude::*;
-use crate::reply::Record;
+use crate::reply::{Record, Status};
 
 /// Take one step of signing in to Outlook Web
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
@@ -25,11 +25,16 @@ impl Read for Browse {
 
     async fn run(self, cx: &Context) -> Result<Self::Output> {
         let account = cx.account_named(&self.name)?;
+        cx.changes_sign_in(&account, account.config.hosted.as_ref().map(|it| it.provider.route()));
+        let is_end = matches!(self.step, Step::End { .. });
         let is_within = matches!(self.step, Step::Look { .. } | Step::Send { .. });
         let stage = cx.host().settings.grants().browse(&account, self.step).await;
         // A record of each key would tell the password's length and rhythm.
         if is_within && matches!(stage, Ok(Stage::Page { .. } | Stage::Unchanged)) {
             cx.leave_unrecorded();
+        }
+        if stage.as_ref().is_ok_and(|stage| !matches!(stage, Stage::SignedIn)) {
+            cx.leaves_signed_out(&account, if is_end { Status::Declined } else { Status::Waiting });
         }
         stage.map(Record)
     }

@@ -33,8 +33,10 @@ impl Read for Check {
     type Output = Record<Checked>;
 
     async fn run(self, cx: &Context) -> Result<Self::Output> {
+        let account = cx.account_named(&self.name)?;
+        cx.concerns(&account);
         // Warm connections would hide a password that has just been changed to a wrong one.
-        let account = cx.host().settings.afresh(&*cx.account_named(&self.name)?)?;
+        let account = cx.host().settings.afresh(&account)?;
         if let Some(hosted) = &account.config.hosted {
             for consent in hosted.consents() {
                 let scopes = cx.setup.settings.scopes(&account.name, hosted, consent);

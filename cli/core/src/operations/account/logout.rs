@@ -33,6 +33,7 @@ impl Read for Logout {
 
     async fn run(self, cx: &Context) -> Result<Self::Output> {
         let account = cx.account_named(&self.name)?;
+        cx.begins_sign_out(&account);
         let notes = cx.host().settings.grants().sign_out(&account).await?;
         Ok(Record(SignedOut { account: account.name.clone(), signed_in: false, notes }))
     }

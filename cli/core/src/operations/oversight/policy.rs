@@ -35,6 +35,10 @@ pub(crate) struct Effective {
     /// The "always allow this" answers.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     always: Vec<String>,
+    /// Such answers that do nothing, because their operation cannot be used.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(skip)]
+    overruled: Vec<String>,
 }
 
 impl Effective {
@@ -47,8 +51,10 @@ impl Effective {
             ..Self::default()
         };
         let applies = |need| need != Need::Nothing && account.config.serves(need);
+        let is_void = cx.check_sections().is_err();
         for row in TABLE.iter().filter(|row| applies(row.need)) {
             let list = match settings.policy.verdict(name, row, &cx.caller).rule {
+                _ if is_void => &mut effective.denied,
                 Some(Rule::Deny) => &mut effective.denied,
                 _ if !settings.offers_on(name, &account.config, row, &cx.caller) => {
                     &mut effective.unavailable
@@ -64,11 +70,10 @@ impl Effective {
             settings.overlay.always.iter().filter(|standing| standing.account == account.id)
         {
             let to = if standing.recipients.is_empty() { "" } else { " to " };
-            effective.always.push(format!(
-                "{}{to}{}",
-                standing.operation,
-                standing.recipients.join(" and ")
-            ));
+            let mut unusable = effective.denied.iter().chain(&effective.unavailable);
+            let is_overruled = unusable.any(|id| *id == standing.operation);
+            let list = if is_overruled { &mut effective.overruled } else { &mut effective.always };
+            list.push(format!("{}{to}{}", standing.operation, standing.recipients.join(" and ")));
         }
         effective
     }

@@ -6,7 +6,7 @@ use super::policy::Effective;
 use crate::host::Paths;
 use crate::kept::{preferences, queries};
 use crate::operations::prelude::*;
-use crate::policy::FileFolders;
+use crate::policy::{FileFolders, Policy};
 use crate::product;
 use crate::reply::Record;
 
@@ -26,7 +26,7 @@ pub(crate) struct Overview {
     saved_queries: Vec<queries::Names>,
     /// The ids of the writes that wait for approval.
     waiting: Vec<String>,
-    /// What the user must do first, while there is no account.
+    /// What the user must do first, while no account can be used.
     #[serde(skip_serializing_if = "Option::is_none")]
     next_step: Option<String>,
     #[schemars(skip)]
@@ -36,6 +36,10 @@ pub(crate) struct Overview {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(skip)]
     paths: Option<Paths>,
+    /// What the policy file says. Each account's `policy` is what comes of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    base_policy: Option<Policy>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -75,10 +79,16 @@ impl Read for Status {
             preferences: preferences::in_force(cx)?,
             saved_queries: queries::names(cx, &visible)?,
             waiting: cx.waiting().into_iter().map(|preview| preview.id).collect(),
-            next_step: visible.is_empty().then(|| cx.first_step()),
+            next_step: visible.is_empty().then(|| cx.first_step()).or_else(|| obstacle(cx)),
             files: cx.policy().files.clone(),
             version: product::VERSION,
             paths: (!cx.caller.is_mcp()).then(|| cx.host().settings.paths()),
+            base_policy: (!cx.caller.is_mcp()).then(|| cx.policy().spelt_out()),
         }))
     }
+}
+
+fn obstacle(cx: &Context) -> Option<String> {
+    let error = cx.check_sections().err()?;
+    Some(format!("Everything is denied, because {error}. `corr doctor` says what to do."))
 }

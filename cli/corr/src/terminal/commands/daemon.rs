@@ -4,7 +4,9 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use clap::{Arg, ArgMatches};
+use corr_core::Error;
 use corr_core::reply::Reply;
+use corr_daemon::crash::{self, Role};
 use corr_local::Home;
 use serde_json::json;
 
@@ -45,24 +47,20 @@ pub(super) fn arguments(verb: &str) -> Vec<Arg> {
     }
 }
 
-pub(crate) fn run(home: Home, printer: Printer, matches: &ArgMatches) -> Exit {
+pub(crate) fn run(home: Home, printer: Printer, matches: &ArgMatches) -> u8 {
     let home = matches.get_one::<PathBuf>("home").map_or(home, |dir| Home::at(dir));
-    // After a panic its state is uncertain, so it serves no more. The next command starts a sound
-    // daemon. The panic's own message could quote mail.
-    std::panic::set_hook(Box::new(|panic| {
-        let place = panic.location().map(ToString::to_string).unwrap_or_default();
-        writeln!(std::io::stderr(), "the daemon stopped on an internal fault at {place}").ok();
-        #[expect(clippy::exit, reason = "no other task may go on")]
-        std::process::exit(70);
-    }));
-    match corr_daemon::run(&home, matches.get_flag("service")) {
-        // This is how the front end that started it learns why.
-        Err(error) if printer.json => {
-            writeln!(std::io::stderr(), "{}", json!(error))?;
-            Ok(error.code.exit_code())
-        }
-        result => Ok(result.map(|()| 0)?),
+    crash::watch(Some(home.clone()), Role::Daemon, move |error| _ = tell(printer, error));
+    let result = corr_daemon::run(&home, matches.get_flag("service"));
+    result.map_or_else(|error| tell(printer, &error), |()| 0)
+}
+
+/// Says why the daemon ends, which is how the front end that started it learns of it.
+fn tell(printer: Printer, error: &Error) -> u8 {
+    if !printer.json {
+        return printer.fail(error);
     }
+    writeln!(std::io::stderr(), "{}", json!(error)).ok();
+    error.code.exit_code()
 }
 
 pub(super) async fn status(terminal: &Terminal) -> Exit {

@@ -2,11 +2,13 @@
 //! daemon itself.
 
 mod approve;
+mod browse;
 mod consent;
 pub(super) mod daemon;
 mod demo;
 mod discover;
 mod doctor;
+pub(super) mod feedback;
 pub(super) mod import;
 mod integrate;
 pub(super) mod login;
@@ -28,11 +30,17 @@ pub(super) const GROUPS: &[(&str, &str)] = &[
     ("daemon", "See, stop or run the background process that holds the connections"),
 ];
 
+fn new(
+    path: &'static str,
+    about: &'static str,
+    example: &[&str],
+    arguments: Vec<clap::Arg>,
+) -> (&'static str, Command) {
+    let command = Command::new(last_word(path)).about(about).args(arguments);
+    (path, ending_with(command, &examples(example)))
+}
+
 pub(super) fn all() -> Vec<(&'static str, Command)> {
-    let new = |path, about: &'static str, example: &[&str], arguments: Vec<clap::Arg>| {
-        let command = Command::new(last_word(path)).about(about).args(arguments);
-        (path, ending_with(command, &examples(example)))
-    };
     let (approve, approve_help) = (
         "Carry out waiting writes, after seeing each; it needs a terminal",
         ["corr approvals approve w4h7k2m9p1"],
@@ -65,13 +73,17 @@ pub(super) fn all() -> Vec<(&'static str, Command)> {
         new(
             "login",
             "Sign in with a browser, or put a password or token into the keyring, and test it",
-            &["corr login work", "corr login work --no-browser --port 8765"],
+            &[
+                "corr login work",
+                "corr login work --no-browser --port 8765",
+                "corr login office --terminal",
+            ],
             login::arguments(),
         ),
         new(
             "doctor",
-            "Check that reading works on a real account, and print a report without content",
-            &["corr doctor --live work"],
+            "Check the settings, the daemon, each account and the agent hosts, and name each fix",
+            &["corr doctor", "corr doctor --account work --json", "corr doctor --live work"],
             doctor::arguments(),
         ),
         new(
@@ -121,6 +133,7 @@ pub(super) fn all() -> Vec<(&'static str, Command)> {
         new(path, about, &[example], daemon::arguments(last_word(path)))
     }));
     all.extend(integrate);
+    all.extend(feedback::commands());
     all
 }
 
@@ -140,6 +153,8 @@ pub(super) async fn run(terminal: &Terminal, path: &str, matches: &ArgMatches) -
         "setup" => setup::run(terminal, matches).await,
         "login" => login::run(terminal, matches).await,
         "doctor" => Box::pin(doctor::run(terminal, matches)).await,
+        "feedback" => Box::pin(feedback::run(terminal, matches)).await,
+        "feedback.settings" => feedback::automatic::settings(terminal, matches),
         "mcp.serve" => serve::run(terminal, matches).await,
         "monitor.watch" => watch::run(terminal, matches).await,
         "demo" => demo::run(terminal).await,

@@ -1,126 +1,117 @@
-//! `corr doctor --live`: what the conformance suites ask of reads, asked of a person's own account.
+//! `corr doctor`: everything that corr depends on, each with a verdict and its fix.
 //!
-//! The report is built only from this program's own words, so it is safe to publish.
+//! It names accounts, servers and files, since a fix must. It shows no secret, no content and none
+//! of a server's words. `live` is the deeper check of one account.
 
-mod chat;
-mod collections;
-mod mail;
-mod probe;
-
-use std::time::Instant;
+mod accounts;
+mod clock;
+mod finding;
+mod live;
+mod machine;
 
 use clap::{Arg, ArgMatches};
-use corr_core::config::AccountConfig;
-use corr_core::operations::Need;
-use corr_core::{Code, product};
-use serde::Serialize;
+use corr_core::config::Config;
+use corr_core::{Code, Error, Result, product};
+use corr_daemon::reach;
 use serde_json::json;
 
-use self::probe::{Check, Miss, Probe};
-use super::login;
-use crate::session::Call;
-use crate::terminal::{Exit, Terminal};
+use self::finding::{Check, Finding, Verdict};
+use crate::terminal::{Exit, Stop, Terminal};
 
-const SUITES: [(&str, Need, &[Check]); 5] = [
-    ("mail", Need::Mailbox, mail::CHECKS),
-    ("calendar", collections::CALENDARS, collections::CALENDAR_CHECKS),
-    ("tasks", collections::TASKS, collections::TASK_CHECKS),
-    ("contacts", collections::CONTACTS, collections::CONTACT_CHECKS),
-    ("chat", Need::Chat, chat::CHECKS),
-];
-
-#[derive(Serialize)]
-struct Finding {
-    service: &'static str,
-    route: &'static str,
-    check: &'static str,
-    verdict: &'static str,
-    reason: Option<&'static str>,
-    code: Option<Code>,
-    milliseconds: u128,
-}
+const NO_SETTINGS: &str = "it needs valid settings";
 
 pub(super) fn arguments() -> Vec<Arg> {
-    let help = "Read from this account's servers; nothing is changed or marked as read";
-    vec![Arg::new("live").long("live").value_name("ACCOUNT").required(true).help(help)]
+    let help = "Instead, try every kind of read on this account; nothing is changed or marked";
+    vec![Arg::new("live").long("live").value_name("ACCOUNT").help(help)]
+}
+
+/// Shows each finding as it is made, since a silent server makes the next one wait.
+struct Report<'a> {
+    terminal: &'a Terminal,
+    findings: Vec<Finding>,
+}
+
+impl Report<'_> {
+    fn add(&mut self, findings: impl IntoIterator<Item = Finding>) -> std::io::Result<()> {
+        let printer = self.terminal.printer;
+        for finding in findings {
+            printer.note(&finding.lines(printer.demo))?;
+            self.findings.push(finding);
+        }
+        Ok(())
+    }
+
+    fn conclude(self) -> Exit {
+        let with = |verdict| self.findings.iter().filter(move |it| it.verdict == verdict);
+        let verdicts = [Verdict::Passed, Verdict::Warning, Verdict::Failed, Verdict::Skipped];
+        let [passed, warnings, failed, skipped] = verdicts.map(|verdict| with(verdict).count());
+        self.terminal.printer.outcome(
+            &format!(
+                "\n{passed} passed, {failed} failed, {warnings} to look at, {skipped} skipped."
+            ),
+            &json!({
+                "version": product::VERSION, "system": std::env::consts::OS,
+                "checks": self.findings,
+                "passed": passed, "warnings": warnings, "failed": failed, "skipped": skipped,
+            }),
+        )?;
+        let needs_only_sign_in =
+            with(Verdict::Failed).all(|it| it.code == Some(Code::SignInNeeded));
+        Ok(match failed {
+            0 => 0,
+            _ if needs_only_sign_in => Code::SignInNeeded.exit_code(),
+            _ => 1,
+        })
+    }
 }
 
 pub(super) async fn run(terminal: &Terminal, matches: &ArgMatches) -> Exit {
-    let name = matches.get_one::<String>("live").expect("it is required");
-    let (.., account) = login::find(terminal, name)?;
-    if account == AccountConfig::default() {
-        // The daemon has the words for an unknown account.
-        terminal.call(Call::new("account.show", json!({ "name": name }))).await?;
+    if let Some(name) = matches.get_one::<String>("live") {
+        return live::run(terminal, name).await;
     }
-    let (probe, printer) = (Probe { terminal, account: name }, terminal.printer);
-    let (version, system) = (product::VERSION, std::env::consts::OS);
-    printer.note(&format!("{} {version} on {system}", product::PROGRAM))?;
-    let mut findings = Vec::new();
-    for (service, need, checks) in SUITES.into_iter().filter(|suite| account.serves(suite.1)) {
-        let route = account.provider(need);
-        printer.note(&format!("\n{service} ({route})"))?;
-        for check in checks {
-            let finding = examine(&probe, service, route, check).await;
-            printer.note(&finding.line())?;
-            // More attempts with a refused password could lock the account.
-            let is_hopeless =
-                matches!(finding.code, Some(Code::SignInNeeded | Code::Network | Code::Tls));
-            findings.push(finding);
-            if is_hopeless {
-                break;
-            }
-        }
+    let mut report = Report { terminal, findings: Vec::new() };
+    match examine(&mut report).await {
+        // A reader that has left must not make unfinished checks look passed.
+        Err(Stop::ClosedPipe) => Ok(1),
+        examined => examined.and_then(|()| report.conclude()),
     }
-    let count = |verdict| findings.iter().filter(|finding| finding.verdict == verdict).count();
-    let [passed, failed, skipped] = ["passed", "failed", "skipped"].map(count);
-    printer.outcome(
-        &format!(
-            "\n{passed} passed, {failed} failed, {skipped} skipped. This report holds no address, \
-             name or content."
-        ),
-        &json!({
-            "version": version, "system": system, "checks": findings,
-            "passed": passed, "failed": failed, "skipped": skipped,
-        }),
-    )?;
-    let worst = findings.iter().filter(|finding| finding.verdict == "failed");
-    let worst = worst.map(|finding| finding.code.map_or(1, Code::exit_code)).max();
-    if findings.iter().any(|finding| finding.verdict == "failed" && finding.code.is_some()) {
-        printer.hint("`corr account check ACCOUNT` shows a server's own words.")?;
-    }
-    Ok(worst.map_or(0, |code| if code == Code::SignInNeeded.exit_code() { code } else { 1 }))
 }
 
-async fn examine(
-    probe: &Probe<'_>,
-    service: &'static str,
-    route: &'static str,
-    (check, run): &Check,
-) -> Finding {
-    let began = Instant::now();
-    let outcome = match run(probe).await {
-        // A real account may change between two reads.
-        Err(Miss::Wrong(_)) => run(probe).await,
-        outcome => outcome,
-    };
-    let (verdict, reason, code) = match outcome {
-        Ok(()) => ("passed", None, None),
-        Err(Miss::Lacks(what)) => ("skipped", Some(what), None),
-        Err(Miss::Wrong(how)) => ("failed", Some(how), None),
-        Err(Miss::Refused(code @ (Code::Denied | Code::Unsupported))) => {
-            ("skipped", None, Some(code))
-        }
-        Err(Miss::Refused(code)) => ("failed", None, Some(code)),
-    };
-    let milliseconds = began.elapsed().as_millis();
-    Finding { service, route, check, verdict, reason, code, milliseconds }
+async fn examine(report: &mut Report<'_>) -> Result<(), Stop> {
+    let (terminal, home) = (report.terminal, report.terminal.session.client.home());
+    let settings = corr_daemon::settings::read(home);
+    let config = settings.as_ref().ok().map(|settings| chosen(terminal, &settings.config));
+    let config = config.transpose()?;
+    report.add(machine::config(home, &settings))?;
+    report.add(machine::permissions(home))?;
+    report.add([machine::keyring(config.as_ref()).await])?;
+    let daemon = machine::daemon(terminal, config.is_some()).await;
+    let has_daemon = daemon.verdict != Verdict::Failed;
+    report.add([daemon].into_iter().chain(machine::crash(home)))?;
+    if config.is_none() {
+        report.add(["dns", "tls", "sign-in"].map(|name| Check(name, None).skipped(NO_SETTINGS)))?;
+    }
+    let config = config.unwrap_or_default();
+    let reached = reach::examine(&config).await;
+    for ((name, account), servers) in config.accounts.iter().zip(&reached) {
+        report.add(accounts::servers(name, servers))?;
+        let has_command = account.handles().any(|(_, handle)| handle.command().is_some());
+        report
+            .add([accounts::sign_in(terminal, (name, has_command), servers, has_daemon).await])?;
+    }
+    report.add(machine::integrations())?;
+    report.add([machine::install(home)])?;
+    Ok(report.add(clock::examine(home, reached.iter().flatten()))?)
 }
 
-impl Finding {
-    fn line(&self) -> String {
-        let Self { verdict, check, milliseconds, .. } = self;
-        let code = json!(self.code);
-        let why = self.reason.or(code.as_str()).map(|why| format!(": {why}")).unwrap_or_default();
-        format!("  {verdict:<7} {milliseconds:>6} ms  {check}{why}")
+/// The accounts that `--account` leaves.
+fn chosen(terminal: &Terminal, config: &Config) -> Result<Config> {
+    let mut config = config.clone();
+    let Some(only) = &terminal.account else { return Ok(config) };
+    config.accounts.retain(|name, _| name.to_lowercase() == only.to_lowercase());
+    if config.accounts.is_empty() {
+        return Err(Error::new(Code::NotFound, format!("no account is named `{only}`"))
+            .hint("Leave out --account to check them all."));
     }
+    Ok(config)
 }

@@ -178,6 +178,15 @@ pub(super) async fn run(terminal: &Terminal, command: &str, matches: &ArgMatches
     .await
 }
 
+/// The state of each host that corr was put into. No other host's settings are read.
+pub(super) fn diagnose_connected() -> Result<Vec<corr_hosts::Diagnosis>> {
+    let world = World::here()?;
+    let lifecycle = world.lifecycle(false)?;
+    let recorded = lifecycle.recorded()?;
+    let hosts = world.catalogue.hosts.iter().filter(|host| recorded.contains(&host.id));
+    hosts.map(|host| lifecycle.diagnose(host)).collect()
+}
+
 /// The last step of `corr setup`. The account works whatever becomes of it.
 pub(super) async fn offer(terminal: &Terminal) -> Result<(), Stop> {
     let connect = async {

@@ -1,7 +1,5 @@
 //! News of a release, after a person's everyday command has done its work.
 
-use std::io::{self, IsTerminal};
-
 use corr_update::{Updater, background};
 
 use crate::terminal::{Exit, Stop, Terminal};
@@ -13,16 +11,8 @@ const EVERYDAY: &str = "mail agenda today calendar event task tasklist contact c
 /// The command has succeeded, and nothing here changes its output or its exit code.
 pub(crate) async fn follow(terminal: &Terminal, path: &str) {
     let is_everyday = EVERYDAY.split(' ').any(|word| path.split('.').next() == Some(word));
-    let is_for_a_person = || {
-        let printer = terminal.printer;
-        !printer.json
-            && !printer.demo
-            && io::stdin().is_terminal()
-            && io::stdout().is_terminal()
-            && io::stderr().is_terminal()
-    };
     if is_everyday
-        && is_for_a_person()
+        && terminal.is_for_a_person()
         && let Ok(updater) = Updater::new(terminal.session.client.home(), None)
         && let Ok(Some(release)) = background::news(&updater, &["update", "--background"])
     {

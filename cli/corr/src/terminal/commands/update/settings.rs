@@ -9,15 +9,16 @@ use serde_json::json;
 
 use crate::terminal::{Exit, Terminal};
 
+pub(crate) fn toggle(name: &'static str, help: &'static str) -> Arg {
+    // The settings are shown as yes and no, and stored as true and false.
+    let on = PossibleValue::new("on").aliases(["yes", "true"]);
+    let off = PossibleValue::new("off").aliases(["no", "false"]);
+    let parser = PossibleValuesParser::new([on.clone(), off]);
+    let parser = parser.map(move |word| on.matches(&word, false));
+    Arg::new(name).long(name).value_name("SWITCH").value_parser(parser).help(help)
+}
+
 pub(crate) fn arguments() -> Vec<Arg> {
-    let toggle = |name, help| {
-        // The settings are shown as yes and no, and stored as true and false.
-        let on = PossibleValue::new("on").aliases(["yes", "true"]);
-        let off = PossibleValue::new("off").aliases(["no", "false"]);
-        let parser = PossibleValuesParser::new([on.clone(), off]);
-        let parser = parser.map(move |word| on.matches(&word, false));
-        Arg::new(name).long(name).value_name("SWITCH").value_parser(parser).help(help)
-    };
     vec![
         super::channel("Follow this channel"),
         toggle("check", "Look for a release once a day, in a terminal; on at first"),

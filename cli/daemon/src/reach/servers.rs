@@ -1,0 +1,58 @@
+//! The servers that an account depends on.
+
+use corr_core::Result;
+use corr_core::config::{AccountConfig, Hosted, Service, Vendor};
+use corr_core::route::Trust;
+
+use crate::providers::{MICROSOFT_IMAP, MICROSOFT_SMTP};
+
+#[derive(Clone)]
+pub(super) struct Target {
+    /// `imap`, `smtp`, or the name of something that is served over HTTPS.
+    pub(super) service: &'static str,
+    pub(super) url: String,
+    pub(super) trust: Result<Trust>,
+    /// It may only be dialled at a public address.
+    pub(super) is_self_hosted: bool,
+}
+
+pub(super) fn of(account: &AccountConfig) -> Vec<Target> {
+    let trust = crate::accounts::trust(account);
+    let own = account.servers().map(|(keys, url)| Target {
+        service: keys[keys.len() - 1],
+        url: url.clone(),
+        trust: trust.clone(),
+        is_self_hosted: false,
+    });
+    let mut targets: Vec<_> = own.collect();
+    let Some(hosted) = &account.hosted else { return targets };
+    for (service, url) in hosted.services.iter().flat_map(|service| at_vendor(hosted, *service)) {
+        if targets.iter().all(|target| target.url != url) {
+            let is_self_hosted = hosted.provider == Vendor::Mattermost;
+            targets.push(Target { service, url, trust: Ok(Trust::System), is_self_hosted });
+        }
+    }
+    targets
+}
+
+/// `tests/e2e/vendors/doctor.rs` holds these to the hosts that the providers use.
+fn at_vendor(hosted: &Hosted, service: Service) -> Vec<(&'static str, String)> {
+    let usual = match (hosted.provider, service) {
+        (_, Service::Imap) => {
+            return vec![("imap", MICROSOFT_IMAP.into()), ("smtp", MICROSOFT_SMTP.into())];
+        }
+        (Vendor::Google, Service::Mail) => "https://gmail.googleapis.com",
+        (Vendor::Google, Service::Contacts) => "https://people.googleapis.com",
+        (Vendor::Google, Service::Tasks) => "https://tasks.googleapis.com",
+        (Vendor::Google, _) => "https://www.googleapis.com",
+        (Vendor::Microsoft, _) => "https://graph.microsoft.com",
+        (Vendor::OutlookWeb, _) => corr_core::config::OUTLOOK_ORIGINS[0],
+        (Vendor::Todoist, _) => "https://api.todoist.com",
+        (Vendor::TodoistMcp, _) => "https://ai.todoist.net",
+        (Vendor::Ticktick, _) => "https://api.ticktick.com",
+        (Vendor::Slack, _) => "https://slack.com",
+        // It has no usual server, and the configuration must name one.
+        (Vendor::Mattermost, _) => "",
+    };
+    vec![(hosted.provider.route(), hosted.url.clone().unwrap_or_else(|| usual.into()))]
+}
