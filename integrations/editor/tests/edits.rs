@@ -29,6 +29,7 @@ const INSERTIONS: &[(Format, &[Step], &str, &str)] = &[
     (Yaml, MAP, "---\n", "---\ns:\n  corr:\n    name: \"corr\"\n"),
     (Yaml, MAP, "s: {} # é\nz: 1", "s: # é\n  corr:\n    name: \"corr\"\nz: 1"),
     (Yaml, MAP, "s:", "s:\n  corr:\n    name: \"corr\""),
+    (Yaml, MAP, "\na:\r", "\na:\r\r\ns:\n  corr:\n    name: \"corr\""),
     (Yaml, MAP, "s: ~\n", "s:\n  corr:\n    name: \"corr\"\n"),
     (Yaml, MAP, "s: {a: 1}\n", "s: {a: 1, corr: { name: \"corr\" }}\n"),
     (Yaml, MAP, "s:\n a:\n  b:\n  # c: 1\n# z\n", "s:\n a:\n  b:\n  # c: 1\n corr:\n  name: \"corr\"\n# z\n"),

@@ -45,6 +45,17 @@ fn changes_keep_comments_and_order_however_the_file_was_saved() {
 }
 
 #[test]
+fn comments_beside_a_key_outlast_its_change() {
+    let account =
+        |name: &str| format!("{name} = {{ id = 'i', address = 'a@b.test', vdir = '/v' }}");
+    let text = |name| format!("version = 2\n[accounts]\n# Mine\n{} # too\n", account(name));
+    let other = "b = { address = 'b@b.test', vdir = '/w' }\n";
+    let corr = with_config(&(text("a") + other));
+    corr.json(&["account", "rename", "a", "z", "--approve"]);
+    assert_eq!(config(&corr), text("z") + other);
+}
+
+#[test]
 fn a_mistake_is_reported_by_line_and_cause_and_no_password_is_quoted() {
     let corr = with_config("");
     for (line, cause) in [

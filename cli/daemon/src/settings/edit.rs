@@ -5,7 +5,7 @@ use corr_core::host::SettingsChange;
 use corr_core::monitor::Monitors;
 use corr_core::{Code, Error, Result};
 use corr_local::Home;
-use toml_edit::{DocumentMut, Item, Table, TableLike};
+use toml_edit::{DocumentMut, Item, Key, Table, TableLike};
 
 use super::Texts;
 
@@ -122,7 +122,7 @@ fn connected(text: &str, name: &str, account: &AccountConfig) -> Result<String> 
         for key in ["caldav", "carddav", "dav_user", "vdir"] {
             match new.get(key) {
                 Some(value) if table.get(key).and_then(Item::as_str) == value.as_str() => {}
-                Some(value) => drop(table.insert(key, value.clone())),
+                Some(value) => set(table, key, value.clone()),
                 None => drop(table.remove(key)),
             }
         }
@@ -145,26 +145,31 @@ fn with_chat(text: &str, name: &str, is_enabled: bool) -> Result<String> {
             all.insert(name, Table::new().into());
         }
         match all.get_mut(name).and_then(Item::as_table_like_mut) {
-            Some(section) if is_enabled => drop(section.insert("chat", toml_edit::value(true))),
+            Some(section) if is_enabled => set(section, "chat", toml_edit::value(true)),
             Some(section) => drop(section.remove("chat")),
             None => {}
         }
     })
 }
 
-/// Gives `old` exactly the values of `new`. A key that stays keeps its place and its comment.
+/// Gives `old` exactly the values of `new`.
 fn replace_values(old: &mut dyn TableLike, new: &dyn TableLike) {
     let gone = old.iter().map(|(key, _)| key.to_owned()).filter(|key| !new.contains_key(key));
     for key in gone.collect::<Vec<_>>() {
         old.remove(&key);
     }
     for (key, value) in new.iter() {
-        let (slot, mut value) = (old.entry(key).or_insert(Item::None), value.clone());
-        if let (Some(was), Some(value)) = (slot.as_value(), value.as_value_mut()) {
-            *value.decor_mut() = was.decor().clone();
-        }
-        *slot = value;
+        set(old, key, value.clone());
     }
+}
+
+/// A key that exists keeps its place and its comments.
+fn set(table: &mut dyn TableLike, key: &str, mut value: Item) {
+    let Some(slot) = table.get_mut(key) else { return drop(table.insert(key, value)) };
+    if let (Some(was), Some(value)) = (slot.as_value(), value.as_value_mut()) {
+        *value.decor_mut() = was.decor().clone();
+    }
+    *slot = value;
 }
 
 /// The text with a version no lower than this. It rises only when needed, so that an older corr can
@@ -201,8 +206,15 @@ fn edited(text: &str, create: bool, edit: impl FnOnce(&mut dyn TableLike)) -> Re
     Ok(if after == before { text.to_owned() } else { after })
 }
 
+/// The entry keeps its place and its comments.
 fn rename(table: &mut dyn TableLike, from: &str, to: &str) {
-    if let Some(item) = table.remove(from) {
-        table.insert(to, item);
+    let entries = table.iter().filter_map(|(name, _)| table.get_key_value(name));
+    let entries: Vec<_> = entries.map(|(key, item)| (key.clone(), item.clone())).collect();
+    table.clear();
+    for (mut key, item) in entries {
+        if key.get() == from {
+            key = Key::new(to).with_leaf_decor(key.leaf_decor().clone());
+        }
+        table.entry_format(&key).or_insert(item);
     }
 }

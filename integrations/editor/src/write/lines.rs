@@ -33,7 +33,9 @@ impl Writer<'_> {
     pub(super) fn lines_at(&self, offset: usize, lines: &[String]) -> Splice {
         let (body, newline) = (lines.join(self.newline), self.newline);
         let is_mid_line = self.line_start(offset) < offset;
-        (offset..offset, if is_mid_line { format!("{newline}{body}") } else { body + newline })
+        // A CR that ends the text would pair with a bare LF, and later be taken away with it.
+        let gap = if self.text[..offset].ends_with('\r') { "\r\n" } else { newline };
+        (offset..offset, if is_mid_line { format!("{gap}{body}") } else { body + newline })
     }
 
     pub(super) fn without_lines(&self, lines: Vec<Range<usize>>) -> String {
