@@ -6,7 +6,7 @@ use std::ops::Range;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use super::target::event_id;
+use super::ids::event_id;
 use super::{Found, Target};
 use crate::account::Account;
 use crate::calendar::{Event, Period, Status};
@@ -25,7 +25,7 @@ impl Period {
     }
 
     /// The time that it takes up for someone in `zone`.
-    pub(crate) fn instants(&self, zone: &TimeZone) -> Range<Timestamp> {
+    pub fn instants(&self, zone: &TimeZone) -> Range<Timestamp> {
         let (start, end) = self.ends();
         start.start(zone)..end.start(zone)
     }

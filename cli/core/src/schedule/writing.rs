@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::Target;
 use super::clashes::clashes;
 use super::fields::long_text;
+use super::ids::event_id;
 use super::notices::Letter;
-use super::target::event_id;
 use crate::account::Account;
 use crate::calendar::{
     Answer, Event, EventChange, EventWrite, Notice, Notifier, Occurrence, Scope,

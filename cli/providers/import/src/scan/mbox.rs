@@ -7,7 +7,7 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use memchr::memmem::Finder;
 
-use super::message::{body_start, starts_with_field};
+use super::header::{body_start, starts_with_field};
 
 const FROM: &[u8] = b"From ";
 /// How far one must see to judge a separator: its line, and the start of the next.

@@ -7,6 +7,7 @@ use corr_formats::mime;
 use jiff::Timestamp;
 
 use super::filing::{Filing, folder_name};
+use super::header::body_start;
 use crate::staging::{Arrival, Intake};
 
 /// The fields that tell messages apart. Servers and mail programs add and rewrite others.
@@ -29,22 +30,6 @@ pub(super) struct Circumstances<'a> {
     pub(super) arrived: i64,
     /// Whether an empty line at its end is the mbox's.
     pub(super) is_padded: bool,
-}
-
-pub(super) fn starts_with_field(bytes: &[u8]) -> bool {
-    let name =
-        bytes.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte));
-    let length = name.take(100).count();
-    length > 0 && bytes[length..].starts_with(b":") && !bytes[length..].starts_with(b"://")
-}
-
-/// The place after the first empty line.
-pub(super) fn body_start(bytes: &[u8]) -> Option<usize> {
-    memchr::memchr_iter(b'\n', bytes).find_map(|at| match bytes[at + 1..] {
-        [b'\n', ..] => Some(at + 2),
-        [b'\r', b'\n', ..] => Some(at + 3),
-        _ => None,
-    })
 }
 
 impl Message {

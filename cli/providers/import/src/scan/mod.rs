@@ -4,6 +4,7 @@
 //! behind. Any other failure leaves the import as it was at its last commit, to be resumed.
 
 mod filing;
+mod header;
 mod mbox;
 mod message;
 mod objects;
@@ -177,7 +178,7 @@ impl Scan<'_> {
                 file.read_to_end(&mut start).map_err(failed)?;
                 self.objects(entry, &start)?;
             }
-            Expected::Items if message::starts_with_field(bare) => {
+            Expected::Items if header::starts_with_field(bare) => {
                 self.message(entry, &mut bare.chain(file), buffer)?;
             }
             Expected::Items if !bare.is_empty() => {

@@ -1,0 +1,56 @@
+//! An id or a cursor that is accepted is written and read back the same, and a cursor serves only
+//! the list that it was made for.
+
+use data_encoding::BASE64URL_NOPAD;
+
+use crate::{event_cursor, event_ids, mail_cursor, sealed_cursor};
+
+pub(super) fn seeds() -> Vec<Vec<u8>> {
+    let mail = r#"["q",1799055000,[["work",[1799000000,"7.12"]],["home",null]]]"#;
+    super::bytes_of([
+        mail.to_owned(),
+        BASE64URL_NOPAD.encode(mail.as_bytes()),
+        sealed_cursor::seal("tasks", &"a place"),
+        "n.3598110001.3600.6e616c50.1f3a.1799055000.1799659800.Europe/Berlin".into(),
+        "p.-3598110000.86400.0.0.1799055000..".into(),
+        "e4h7k2m9p1c-tr3xk0".into(),
+        "e4h7k2m9p1c--dsa3f1".into(),
+    ])
+}
+
+pub(super) fn check(input: &[u8]) {
+    let text = String::from_utf8_lossy(input);
+    event_id(&text);
+    if let Ok(cursor) = text.parse::<event_cursor::Cursor>() {
+        assert_eq!(cursor.to_string().parse(), Ok(cursor));
+    }
+    mail(&text);
+    mail(&BASE64URL_NOPAD.encode(input));
+    sealed(&text, input.first().copied().unwrap_or_default().into());
+}
+
+fn event_id(text: &str) {
+    let Ok((series, instance)) = event_ids::split(text) else { return };
+    assert!(instance.is_none_or(|at| jiff::Timestamp::from_second(at.0).is_ok()));
+    assert_eq!(event_ids::split(&event_ids::event_id(series, instance)), Ok((series, instance)));
+}
+
+fn mail(text: &str) {
+    let Ok(cursor) = mail_cursor::Cursor::decode(text, "q") else { return };
+    let written = cursor.clone().encode();
+    assert!(mail_cursor::Cursor::decode(&written, "another").is_err());
+    assert_eq!(mail_cursor::Cursor::decode(&written, "q"), Ok(cursor));
+}
+
+fn sealed(text: &str, place: usize) {
+    let open = sealed_cursor::open::<String>;
+    if let Some(state) = open("tasks", text) {
+        assert_eq!(sealed_cursor::seal("tasks", &state), text.trim());
+    }
+    // No state that a list keeps is longer.
+    let state: String = text.chars().take(1000).collect();
+    let mut cursor = sealed_cursor::seal("tasks", &state);
+    assert_eq!((open("tasks", &cursor), open("chat", &cursor)), (Some(state), None));
+    cursor.remove(place % cursor.len());
+    assert_eq!(open("tasks", &cursor), None);
+}
