@@ -125,6 +125,8 @@ pub enum Evidence {
     SentCopy(Stamp),
     /// A new item, under a random UID of ours.
     Created(Kind, String),
+    /// A new draft, by its fingerprint.
+    Draft(String),
 }
 
 /// What sets a sent message apart from a repeat with the same content.
@@ -181,6 +183,8 @@ pub trait Journal: Send + Sync {
     fn acknowledge(&self, id: &str) -> Result<()>;
     /// The newest first.
     fn entries(&self, query: JournalQuery) -> Result<Vec<JournalEntry>>;
+    /// How often anything could not be read or stored, since the store was opened.
+    fn failures(&self) -> usize;
     /// How many messages callers of this kind have put into Trash or Junk since then.
     fn discards_since(&self, caller: &str, time: Timestamp) -> Result<usize>;
 }

@@ -1,6 +1,7 @@
 //! Runs a cleared plan inside its journal entry, so that nothing is lost or done twice.
 
 use std::collections::HashSet;
+use std::sync::MutexGuard;
 use std::time::{Duration, Instant};
 
 use jiff::{SignedDuration, Timestamp};
@@ -37,13 +38,17 @@ impl Run<'_> {
             Err(earlier) => return cx.repeat(plan, earlier).await,
         };
         let approved = Approved { write: Some(self.id.clone()) };
+        let failures = cx.store().failures();
         let applied = plan.action.apply(&approved, cx).await;
         cx.guard.listings.forget();
         let mut outcome =
             applied.unwrap_or_else(|error| Outcome::failed(&plan.items, &self.id, &error));
+        if cx.store().failures() != failures {
+            outcome.doubt_local_failures();
+        }
         entry.finish(&outcome);
         cx.trail().recorded = true;
-        let recorded = (cx.store().record(&entry, false))
+        let recorded = (cx.guard.record_end(&entry))
             .and_then(|()| cx.audit(judgement.effect, entry.status.word()));
         if let Err(error) = &recorded {
             // The write has happened, so its result must get through.
@@ -108,6 +113,12 @@ fn key_hash(key: &str) -> String {
 impl JournalEntry {
     pub(crate) fn is_undoable(&self) -> bool {
         !self.inverse.is_empty() && !self.undone
+    }
+
+    /// The fingerprint of the draft that it may or may not have stored.
+    pub(crate) fn doubted_draft(&self) -> Option<&str> {
+        let Some(Evidence::Draft(fingerprint)) = &self.evidence else { return None };
+        (self.status == Status::Unknown).then_some(fingerprint)
     }
 
     /// Its id, where a caller has yet to hear of it and nothing else in its report names it.
@@ -180,7 +191,25 @@ impl Reply {
 impl Guard {
     /// A caller has the news of this write, so an identical one is now meant, and no repeat.
     pub fn heard(&self, write: &str) -> Result<()> {
+        self.unrecorded().iter_mut().for_each(|entry| entry.unheard &= entry.id != write);
         self.host.store.acknowledge(write)
+    }
+
+    fn unrecorded(&self) -> MutexGuard<'_, Vec<JournalEntry>> {
+        self.unrecorded.lock().expect("no panic while the journal catches up")
+    }
+
+    fn record_end(&self, entry: &JournalEntry) -> Result<()> {
+        self.host.store.record(entry, false).inspect_err(|_| self.unrecorded().push(entry.clone()))
+    }
+
+    /// Records what a full disk had kept out of the journal.
+    pub(super) fn catch_up(&self) {
+        let store = &self.host.store;
+        self.unrecorded().retain(|entry| {
+            let heard = || if entry.unheard { Ok(()) } else { store.acknowledge(&entry.id) };
+            store.record(entry, false).and_then(|()| heard()).is_err()
+        });
     }
 }
 
@@ -207,8 +236,7 @@ impl<'a> Tidying<'a> {
 
 impl Drop for Tidying<'_> {
     fn drop(&mut self) {
-        // If this fails, the next start puts it right.
-        self.cx.store().record(&self.entry, false).ok();
+        self.cx.guard.record_end(&self.entry).ok();
     }
 }
 
@@ -244,7 +272,10 @@ impl Context {
         }
         match &plan.account {
             Some(account) if !plan.insists && plan.shows_if_repeated() => {
-                Ok(self.unheard(&account.id)?.into_iter().find(|e| e.digest == plan.digest))
+                let mut unheard = self.unheard(&account.id)?.into_iter();
+                // A draft in doubt is for its repeat to look for, and to finish.
+                Ok(unheard
+                    .find(|entry| entry.digest == plan.digest && entry.doubted_draft().is_none()))
             }
             _ => Ok(None),
         }

@@ -10,9 +10,9 @@ use crate::chat::{Audience, ConversationKind};
 use crate::collection::Collection;
 use crate::mail::{Address, Folder};
 use crate::operations::{Effect, Row};
-use crate::reply::{Details, ItemResult};
+use crate::reply::{Details, ItemResult, Status};
 use crate::store::{Evidence, Inverse};
-use crate::{Error, Result, digest};
+use crate::{Code, Error, Result, digest};
 
 const LONGEST_KEY: usize = 1000;
 
@@ -120,7 +120,8 @@ impl Plan {
     pub(crate) fn keyed(self, key: Option<String>) -> Result<Self> {
         let Some(key) = key else { return Ok(self) };
         if key.trim().is_empty() || key.len() > LONGEST_KEY {
-            return Err(Error::usage(format!("a key has from 1 to {LONGEST_KEY} bytes")));
+            return Err(Error::usage(format!("a key has from 1 to {LONGEST_KEY} bytes"))
+                .hint("Use a short word of your own, such as invoice-17."));
         }
         Ok(Self { key: Some(format!("caller {key}")), insists: true, ..self })
     }
@@ -130,7 +131,7 @@ impl Plan {
     pub(super) fn shows_if_repeated(&self) -> bool {
         !self.recipients.is_empty()
             || self.is_message()
-            || matches!(self.evidence, Some(Evidence::Created(..)))
+            || matches!(self.evidence, Some(Evidence::Created(..) | Evidence::Draft(_)))
     }
 
     /// Whether it sends a mail or a chat message.
@@ -144,6 +145,7 @@ impl Plan {
         match self.evidence {
             _ if self.is_message() => "message",
             Some(Evidence::Created(kind, _)) => kind.item(),
+            Some(Evidence::Draft(_)) => "draft",
             _ => "change",
         }
     }
@@ -197,6 +199,15 @@ impl Outcome {
         Self {
             results: ids.map(|id| ItemResult::of(id, Err(error.clone()))).collect(),
             ..Self::default()
+        }
+    }
+
+    /// A write notes ids after its provider has acted, so a failure of the store proves nothing.
+    pub(super) fn doubt_local_failures(&mut self) {
+        for item in &mut self.results {
+            if let Some(error) = item.error.as_mut().filter(|error| error.code == Code::Local) {
+                (error.code, item.status) = (Code::OutcomeUnknown, Status::Unknown);
+            }
         }
     }
 

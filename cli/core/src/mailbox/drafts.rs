@@ -8,14 +8,14 @@ use jiff::Timestamp;
 
 use super::moving::move_now;
 use super::present::sighting;
-use super::settle::find_fingerprints;
+use super::settle::{doubted_draft, find_fingerprints};
 use super::{Batch, Destination, Target, in_doubt};
 use crate::account::Account;
 use crate::guard::{Action, Approved, Context, Outcome, Plan};
 use crate::mail::{Address, Body, FolderKey, Headers, Locator, Mark, Marks, Outgoing, Role};
 use crate::operations::Effect;
 use crate::reply::{Details, size};
-use crate::store::{Inverse, Sighting, Version};
+use crate::store::{Evidence, Inverse, Sighting, Version};
 use crate::{Code, Error, Result, WriteError, digest, limits};
 
 /// A message that is still being put together.
@@ -144,18 +144,26 @@ impl NewDraft {
         let warnings = draft.warnings.clone();
         let action = Self::of(cx, account, draft).await?;
         let (digest, bytes) = (action.frozen.digest.clone(), action.frozen.raw.len());
-        let folders = vec![action.drafts.folder.clone()];
+        let (folders, evidence) = (vec![action.drafts.folder.clone()], action.evidence());
         let plan =
             Plan::new(Some(account), Effect::Reversible, "Save a draft".into(), digest, action);
-        Ok(Plan { folders, warnings, bytes, ..plan })
+        Ok(Plan { folders, warnings, bytes, evidence: Some(evidence), ..plan })
+    }
+
+    fn evidence(&self) -> Evidence {
+        Evidence::Draft(self.frozen.headers.fingerprint())
     }
 
     async fn save(&self, approved: &Approved, cx: &Context) -> Result<(String, Sighting)> {
         let folder = self.drafts.ready(&self.account, approved).await?;
-        let marks = Marks::from([Mark::Draft, Mark::Read]);
-        let locator = self.frozen.store(approved, &self.account, &folder, &marks).await?;
-        let seen =
-            Sighting { own_draft: true, ..sighting(&self.account, &locator, &self.frozen.headers) };
+        let seen = if let Some(draft) = doubted_draft(cx, approved, &self.account, &folder).await? {
+            sighting(&self.account, &draft.locator, &draft.headers)
+        } else {
+            let marks = Marks::from([Mark::Draft, Mark::Read]);
+            let locator = self.frozen.store(approved, &self.account, &folder, &marks).await?;
+            sighting(&self.account, &locator, &self.frozen.headers)
+        };
+        let seen = Sighting { own_draft: true, ..seen };
         let id = cx.store().identify(std::slice::from_ref(&seen))?.remove(0);
         Ok((id, seen))
     }
@@ -218,13 +226,14 @@ impl ReplaceDraft {
         let new = NewDraft::of(cx, &current.account, draft).await?;
         let (effect, bytes, digest) =
             (current.effect_of_discarding(), new.frozen.raw.len(), new.frozen.digest.clone());
+        let evidence = Some(new.evidence());
         let summary = match effect {
             Effect::Reversible => "Change a draft",
             _ => "Overwrite a draft that another program wrote",
         };
         let plan =
             Self::plan(current, NextVersion::Edited(Box::new(new)), summary, &digest).await?;
-        Ok(Plan { effect, bytes, ..plan })
+        Ok(Plan { effect, evidence, bytes, ..plan })
     }
 
     pub(crate) async fn plan_restore(current: Target, previous: Target) -> Result<Plan> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::moving::follow;
 use crate::account::Account;
-use crate::guard::Context;
+use crate::guard::{Approved, Context};
 use crate::mail::ports::Freshness;
 use crate::mail::{Folder, FolderKey, Locator, Role, Summary};
 use crate::reply::Status;
@@ -44,6 +44,26 @@ pub(super) async fn find_fingerprints(
         places.entry(message.headers.fingerprint()).or_default().push(message.locator);
     }
     Ok(wanted.iter().map(|fingerprint| places.get_mut(*fingerprint)?.pop()).collect())
+}
+
+/// The draft that an earlier try of this very write has stored, without anyone learning of it.
+pub(super) async fn doubted_draft(
+    cx: &Context,
+    approved: &Approved,
+    account: &Account,
+    drafts: &FolderKey,
+) -> Result<Option<Summary>> {
+    let (digest, mut tries) = (approved.entry(cx)?.digest, cx.unheard(&account.id)?);
+    tries.retain(|entry| entry.digest == digest && entry.doubted_draft().is_some());
+    if tries.is_empty() {
+        return Ok(None);
+    }
+    let found = last_added(account, drafts, 1).await?.into_iter().find(|draft| {
+        let fingerprint = draft.headers.fingerprint();
+        tries.iter().any(|entry| entry.doubted_draft() == Some(&fingerprint))
+    });
+    tries.iter().try_for_each(|entry| cx.store().acknowledge(&entry.id))?;
+    Ok(found)
 }
 
 pub(super) async fn find_in(
@@ -130,7 +150,7 @@ pub(crate) async fn settle(
         Some(Evidence::Created(kind, uid)) => {
             return collections::settle_created(cx, account, entry, kind, &uid).await;
         }
-        None => return Ok(()),
+        Some(Evidence::Draft(_)) | None => return Ok(()),
     };
     if looked.is_err_and(|error| error.code != Code::NotFound) {
         return Ok(());

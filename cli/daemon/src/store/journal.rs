@@ -1,5 +1,7 @@
 //! The write journal.
 
+use std::sync::atomic::Ordering;
+
 use corr_core::Result;
 use corr_core::reply::Status;
 use corr_core::store::{Journal, JournalEntry, JournalQuery};
@@ -132,6 +134,10 @@ impl Journal for Database {
                 .query_map(params_from_iter(values), entry)?
                 .collect()
         })
+    }
+
+    fn failures(&self) -> usize {
+        self.failures.load(Ordering::Relaxed)
     }
 
     fn discards_since(&self, caller: &str, time: Timestamp) -> Result<usize> {

@@ -8,6 +8,7 @@ mod kept;
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use corr_core::Result;
 use corr_database::Format;
@@ -24,13 +25,14 @@ const FORMAT: Format = Format {
 pub(crate) struct Database {
     connection: Mutex<Connection>,
     path: PathBuf,
+    failures: AtomicUsize,
 }
 
 impl Database {
     /// Only the daemon that holds the singleton lock opens it.
     pub(crate) fn open(path: &Path) -> Result<Self> {
         let connection = Mutex::new(FORMAT.open_or_create(path)?);
-        let database = Self { connection, path: path.to_owned() };
+        let database = Self { connection, path: path.to_owned(), failures: AtomicUsize::new(0) };
         database.with(|db| {
             // A commit then survives a killed process; the journal asks for more where it matters.
             db.execute_batch(
@@ -43,7 +45,10 @@ impl Database {
 
     fn with<T>(&self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T> {
         let mut connection = self.connection.lock().expect("no panic while the store is locked");
-        work(&mut connection).map_err(|error| FORMAT.failure(&self.path, &error))
+        work(&mut connection).map_err(|error| {
+            self.failures.fetch_add(1, Ordering::Relaxed);
+            FORMAT.failure(&self.path, &error)
+        })
     }
 }
 
