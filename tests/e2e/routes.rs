@@ -8,6 +8,7 @@ use std::process::Command;
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/reference/routes.md");
 const GOOGLE: &str = "a fake held to Google's discovery document";
 const GRAPH: &str = "a fake held to Graph's types and URL templates";
+const OUTLOOK_WEB: &str = "a fake alone, signed in to by real Chromium: the interface is undocumented";
 
 /// A suite's module, its heading, and the page that has the details.
 type Suite = (&'static str, &'static str, &'static str);
@@ -22,12 +23,14 @@ const ROUTES: &[(Suite, &[Route])] = &[
         (&["maildir"], "--maildir", "sending without `--smtp`", "real files"),
         (&["gmail"], "--provider google", "parts of words in searches, `is:answered`", GOOGLE),
         (&["graph"], "--provider microsoft", "", GRAPH),
+        (&["outlook_web"], "--provider outlook-web", "others' mailboxes, a fast search", OUTLOOK_WEB),
     ]),
     (("calendar", "Calendars", "calendar-providers.md"), &[
         (&["radicale", "cyrus"], "--caldav", "making meeting links", "Radicale and Cyrus"),
         (&["vdir"], "--vdir", "making meeting links, guests' free times", "real files"),
         (&["google"], "--provider google", "floating times, comments on cancellations", GOOGLE),
         (&["graph"], "--provider microsoft", "floating times, a second reminder, moves between calendars, other services' meeting links, some repeats", GRAPH),
+        (&["outlook_web"], "--provider outlook-web", "the same, and a Teams link for an existing event", OUTLOOK_WEB),
     ]),
     (("tasks", "Tasks", "task-providers.md"), &[
         (&["radicale", "cyrus"], "--caldav", "", "Radicale and Cyrus"),
@@ -47,7 +50,7 @@ const ROUTES: &[(Suite, &[Route])] = &[
     (("chat", "Chat", "chat-providers.md"), &[
         (&["slack_cli", "slack_mcp"], "--provider slack", "", "a fake held to the types of Slack's SDK"),
         (&["mattermost_cli", "mattermost_mcp"], "--provider mattermost", "servers at private addresses", "a fake held to Mattermost's types"),
-        (&["teams_cli", "teams_mcp"], "--provider microsoft --services chat", "files, unread state in channels", GRAPH),
+        (&["teams_cli", "teams_mcp"], "--provider microsoft --services chat", "unread state in channels", GRAPH),
     ]),
 ];
 

@@ -5,7 +5,11 @@
 macro_rules! on_each_calendar {
     ($($checks:tt)+) => {
         $crate::collections::on_each_store!(
-            [google: $crate::calendar::traits::GOOGLE, graph: $crate::calendar::traits::GRAPH]
+            [
+                google: $crate::calendar::traits::GOOGLE,
+                graph: $crate::calendar::traits::GRAPH,
+                outlook_web: $crate::calendar::traits::OUTLOOK_WEB
+            ]
             $($checks)+
         );
     };

@@ -6,6 +6,8 @@ use crate::collections::{Backend, Desk, Hosted, Kind};
 
 pub(crate) const GOOGLE: Backend = hosted("google", "google_calendar");
 pub(crate) const GRAPH: Backend = hosted("microsoft", "graph_calendar");
+/// Another way into the same calendars.
+pub(crate) const OUTLOOK_WEB: Backend = hosted("outlook-web", "graph_calendar");
 
 const fn hosted(provider: &'static str, fake: &'static str) -> Backend {
     Backend::Hosted(Hosted { provider, service: "calendar", kind: Kind::Event, fake })
@@ -30,13 +32,13 @@ pub(crate) enum Trait {
 impl Trait {
     pub(crate) fn of(self, desk: &Desk) -> bool {
         let stores: &[Backend] = match self {
-            Self::Schedules => &[Backend::Cyrus, GOOGLE, GRAPH],
-            Self::NoFloatingTimes | Self::NoRulesBySeconds => &[GOOGLE, GRAPH],
+            Self::Schedules => &[Backend::Cyrus, GOOGLE, GRAPH, OUTLOOK_WEB],
+            Self::NoFloatingTimes | Self::NoRulesBySeconds => &[GOOGLE, GRAPH, OUTLOOK_WEB],
             Self::OneReminder
             | Self::NoOtherLinks
             | Self::NoMoves
             | Self::DropsDeclined
-            | Self::StoresInvitations => &[GRAPH],
+            | Self::StoresInvitations => &[GRAPH, OUTLOOK_WEB],
         };
         stores.contains(&desk.backend)
     }

@@ -1,4 +1,5 @@
-//! The fakes of Gmail and Microsoft Graph as providers. What they send is delivered by the rig.
+//! The fakes of Gmail, Microsoft Graph and Outlook Web as providers. What they send is delivered by
+//! the rig. The last two are ways into the same mailbox.
 
 use std::rc::Rc;
 
@@ -10,22 +11,27 @@ use super::mail::text;
 use super::providers::{Kept, Provider, Trait};
 use crate::fixture::Corr;
 
-pub(super) type Gmail = Hosted<true>;
-pub(super) type Graph = Hosted<false>;
+pub(crate) type Gmail = Hosted<0>;
+pub(crate) type Graph = Hosted<1>;
+pub(crate) type OutlookWeb = Hosted<2>;
 
-pub(super) struct Hosted<const IS_GMAIL: bool> {
+const PROVIDERS: [&str; 3] = ["google", "microsoft", "outlook-web"];
+
+pub(crate) struct Hosted<const PROVIDER: usize> {
     vendors: Rc<Vendors>,
     address: String,
 }
 
-impl<const IS_GMAIL: bool> Hosted<IS_GMAIL> {
+impl<const PROVIDER: usize> Hosted<PROVIDER> {
+    const IS_GMAIL: bool = PROVIDER == 0;
+
     fn order(&self, name: &str, arguments: Value) -> Value {
-        let fake = if IS_GMAIL { "gmail" } else { "graph_mail" };
+        let fake = if Self::IS_GMAIL { "gmail" } else { "graph_mail" };
         self.vendors.order(&self.address, &format!("{fake}.{name}"), arguments)
     }
 }
 
-impl<const IS_GMAIL: bool> Provider for Hosted<IS_GMAIL> {
+impl<const PROVIDER: usize> Provider for Hosted<PROVIDER> {
     fn open(rig: &Rig, address: &str) -> Self {
         let hosted = Self { vendors: Vendors::start().into(), address: address.into() };
         hosted.order("relay", json!({"lmtp": rig.dir.join("run/lmtp")}));
@@ -38,7 +44,7 @@ impl<const IS_GMAIL: bool> Provider for Hosted<IS_GMAIL> {
     }
 
     fn route(&self) -> [&str; 2] {
-        ["--provider", if IS_GMAIL { "google" } else { "microsoft" }]
+        ["--provider", PROVIDERS[PROVIDER]]
     }
 
     fn connect(&self, corr: &Corr, rig: &Rig, name: &str, address: &str, flags: &[&str]) {
@@ -82,7 +88,7 @@ impl<const IS_GMAIL: bool> Provider for Hosted<IS_GMAIL> {
     fn has(&self, wanted: Trait) -> bool {
         match wanted {
             Trait::SendsByItself => true,
-            Trait::OwnFolderNames => !IS_GMAIL,
+            Trait::OwnFolderNames => !Self::IS_GMAIL,
             Trait::WholeWords
             | Trait::ThreadsBySubject
             | Trait::PinsSent
@@ -90,7 +96,7 @@ impl<const IS_GMAIL: bool> Provider for Hosted<IS_GMAIL> {
             | Trait::UncountedArchive
             | Trait::DecodesHeaders
             | Trait::FewReads
-            | Trait::NamesNoRefusedRecipient => IS_GMAIL,
+            | Trait::NamesNoRefusedRecipient => Self::IS_GMAIL,
         }
     }
 }

@@ -12,6 +12,7 @@ macro_rules! on_each_provider {
             on_each_provider!(@test $check, jmap, providers::Cyrus);
             on_each_provider!(@test $check, gmail, hosted::Gmail);
             on_each_provider!(@test $check, graph, hosted::Graph);
+            on_each_provider!(@test $check, outlook_web, hosted::OutlookWeb);
         }
     )+};
     (@test $check:ident, $name:ident, $module:ident::$provider:ident) => {
@@ -27,11 +28,11 @@ mod accounts;
 mod attachments;
 mod drafts;
 mod folders;
-mod hosted;
+pub(crate) mod hosted;
 mod listing;
 mod mail;
 mod organising;
-mod providers;
+pub(crate) mod providers;
 mod queries;
 mod reading;
 mod sending;

@@ -11,7 +11,7 @@ use crate::fixture::Corr;
 
 /// A way in which a service truly differs. `docs/providers.md` tells users of each.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Trait {
+pub(crate) enum Trait {
     /// It needs no SMTP server.
     SendsByItself,
     /// Its search does not find the start of a word.
@@ -34,16 +34,16 @@ pub(super) enum Trait {
     NamesNoRefusedRecipient,
 }
 
-pub(super) struct Kept {
+pub(crate) struct Kept {
     /// The provider's own name for the message.
-    pub(super) handle: String,
+    pub(crate) handle: String,
     /// As IMAP spells them, sorted.
-    pub(super) flags: Vec<String>,
-    pub(super) raw: Vec<u8>,
+    pub(crate) flags: Vec<String>,
+    pub(crate) raw: Vec<u8>,
 }
 
 /// Folders are named as on IMAP's wire, such as `Entw&APw-rfe/Alt`, and flags like `\Seen \Flagged`.
-pub(super) trait Provider {
+pub(crate) trait Provider {
     /// An empty mailbox with INBOX, Archive, Drafts, Junk, Sent and Trash.
     fn open(rig: &Rig, address: &str) -> Self
     where
@@ -86,7 +86,7 @@ pub(super) trait Provider {
     }
 }
 
-pub(super) struct Dovecot {
+pub(crate) struct Dovecot {
     url: String,
     imap: RefCell<Imap>,
 }
@@ -128,7 +128,7 @@ impl Provider for Dovecot {
 }
 
 /// The product speaks JMAP to it, and the other program IMAP.
-pub(super) struct Cyrus(Dovecot);
+pub(crate) struct Cyrus(Dovecot);
 
 impl Provider for Cyrus {
     fn open(rig: &Rig, address: &str) -> Self {
@@ -181,7 +181,7 @@ impl Provider for Cyrus {
 }
 
 /// In the Maildir++ layout, with Dovecot's file of keywords.
-pub(super) struct Maildir {
+pub(crate) struct Maildir {
     root: TempDir,
     delivered: Cell<u32>,
 }

@@ -6,7 +6,7 @@ use jiff::civil::{Date, DateTime};
 use serde_json::{Value, json};
 
 use super::rule::{parts, weekday_code};
-use super::zone::by_name;
+use super::zone::{by_name, windows_name};
 use super::{Frame, Rule, Time};
 use crate::lines::malformed;
 
@@ -20,6 +20,12 @@ pub fn frame_named(name: &str) -> Option<Frame> {
         return Some(Frame::Utc);
     }
     by_name(name).filter(|zone| zone.iana_name().is_some() || name == "UTC").map(|z| Frame::of(&z))
+}
+
+/// The name that Windows has for the time's zone, or for one with the same clocks from then on.
+pub fn windows_zone(time: &Time) -> Option<String> {
+    let Frame::Zone(zone) = &time.frame else { return Some("UTC".into()) };
+    windows_name(zone, zone.instant(time.wall))
 }
 
 /// Reads a `dateTimeTimeZone`, to the second.
@@ -209,6 +215,26 @@ mod tests {
             let back = if back.is_empty() { rule } else { back };
             assert_eq!(there_and_back(rule, "2035-01-30T09:00:00.0000000"), Ok(back.into()));
         }
+    }
+
+    #[test]
+    fn a_zone_has_the_windows_name_of_its_clocks() {
+        let name = |zone| {
+            windows_zone(
+                &from_date_time(&json!({"dateTime": "2035-01-30T09:00", "timeZone": zone}))
+                    .unwrap(),
+            )
+        };
+        for zone in [
+            "W. Europe Standard Time",
+            "Central Standard Time (Mexico)",
+            "Russia Time Zone 3",
+            "UTC",
+        ] {
+            assert_eq!(name(zone).as_deref(), Some(zone));
+        }
+        assert_eq!(name("America/Toronto").as_deref(), Some("Eastern Standard Time"));
+        assert_eq!(name("Antarctica/Troll"), None);
     }
 
     #[test]

@@ -1,13 +1,15 @@
-//! Calendars at Google and Microsoft.
+//! Calendars at Google and Microsoft, there through Graph or Outlook Web.
 //!
 //! Start with `service.rs`, which says what a vendor supplies. Its items are read and changed as
 //! iCalendar by the rules of every other store; `plan.rs` turns the outcome into steps, and
 //! `writing.rs` carries them out.
 
 mod checks;
+mod global_id;
 mod google;
 mod graph;
 mod kept;
+mod outlook;
 mod plan;
 mod reading;
 mod service;
@@ -17,6 +19,7 @@ use std::sync::{Arc, Mutex};
 
 use corr_core::route::Login;
 use corr_rest::Api;
+use url::Url;
 
 use crate::service::{Calendar, Service};
 
@@ -34,5 +37,9 @@ impl Calendars {
 
     pub fn graph(api: Arc<Api>) -> Self {
         Self { service: Box::new(graph::Graph { api }), known: Mutex::default() }
+    }
+
+    pub fn outlook_web(origin: &Url, login: Login) -> Self {
+        Self { service: Box::new(outlook::OutlookWeb::new(origin, login)), known: Mutex::default() }
     }
 }

@@ -21,8 +21,6 @@ use crate::service::{Calendar, Found, Item, pieces, shifted};
 
 /// How many gaps are named. A calendar of thousands must not crowd out the answer.
 const NAMED: usize = 10;
-/// Microsoft answers for 62 days, and Google for about three months.
-const BUSY_DAYS: i32 = 60;
 
 impl Calendars {
     pub(crate) fn known(&self) -> std::sync::MutexGuard<'_, Option<Vec<Calendar>>> {
@@ -189,7 +187,8 @@ impl CalendarReader for Calendars {
         window: Range<Timestamp>,
         _: &Viewer,
     ) -> Result<Vec<Result<Vec<Range<Timestamp>>>>> {
-        let asked = pieces(&window, BUSY_DAYS).into_iter().map(|w| self.service.busy(people, w));
+        let windows = pieces(&window, self.service.busy_days());
+        let asked = windows.into_iter().map(|window| self.service.busy(people, window));
         let mut all = vec![Ok(Vec::new()); people.len()];
         for piece in join_all(asked).await {
             for (whole, times) in all.iter_mut().zip(piece?) {

@@ -120,6 +120,16 @@ pub(crate) struct Habits {
     pub shares_etags: bool,
 }
 
+impl Habits {
+    pub(crate) const EXCHANGE: Self = Self {
+        vendor: "Microsoft",
+        drops_declined: true,
+        comments_removals: true,
+        spares_staying_guests: true,
+        shares_etags: true,
+    };
+}
+
 #[async_trait]
 pub(crate) trait Service: Send + Sync {
     fn api(&self) -> &Api;
@@ -153,7 +163,11 @@ pub(crate) trait Service: Send + Sync {
     /// For each calendar, the id of the series that was created under this UID or, in one of the
     /// person's own, that has it.
     async fn find(&self, calendars: &[Calendar], uid: &str) -> Result<Vec<Option<String>>>;
-    /// For each person, within a window of at most 60 days.
+    /// Graph answers for 62 days, and Google for about three months.
+    fn busy_days(&self) -> i32 {
+        60
+    }
+    /// For each person, within a window of at most [`Self::busy_days`].
     async fn busy(
         &self,
         people: &[Address],
@@ -161,16 +175,19 @@ pub(crate) trait Service: Send + Sync {
     ) -> Result<Vec<Result<Vec<Range<Timestamp>>>>>;
     /// The call that takes a step, or `Unsupported`. It sends nothing.
     fn call(&self, calendar: &Calendar, step: Step) -> Result<Call>;
+    /// The id in the answer to a write, if there is one.
+    fn outcome(&self, answer: corr_rest::Answer) -> WriteResult<Option<String>> {
+        if answer.status == 412 {
+            return Err(WriteError::Rejected(Kind::Event.changed()));
+        }
+        let answer = answer.found(|| Kind::Event.gone()).map_err(WriteError::Rejected)?;
+        Ok(answer.json::<Value>().ok().and_then(|body| Some(body["id"].as_str()?.to_owned())))
+    }
 }
 
-/// Makes the call, and gives the id in the answer, if there is one.
-pub(crate) async fn send(api: &Api, call: &Call) -> WriteResult<Option<String>> {
-    let answer = api.write(call).await?;
-    if answer.status == 412 {
-        return Err(WriteError::Rejected(Kind::Event.changed()));
-    }
-    let answer = answer.found(|| Kind::Event.gone()).map_err(WriteError::Rejected)?;
-    Ok(answer.json::<Value>().ok().and_then(|body| Some(body["id"].as_str()?.to_owned())))
+/// Makes the call, and gives its [`Service::outcome`].
+pub(crate) async fn send(service: &dyn Service, call: &Call) -> WriteResult<Option<String>> {
+    service.outcome(service.api().write(call).await?)
 }
 
 /// The answers to calls that list, each to its last page.

@@ -17,7 +17,7 @@ use crate::service::{Calendar, Field, Item, NEW_LINK, Step, send};
 impl CollectionWriter for Calendars {
     async fn create_collection(&self, name: &str) -> WriteResult<Collection> {
         let before = self.calendars(Freshness::Current).await.map_err(WriteError::NotSent)?;
-        let sent = send(self.service.api(), &self.service.new_calendar(name)).await;
+        let sent = send(&*self.service, &self.service.new_calendar(name)).await;
         let is_new = |one: &Calendar| {
             one.collection.name == name && !before.iter().any(|old| old.id() == one.id())
         };
@@ -267,7 +267,7 @@ impl Run<'_> {
         let service = &self.calendars.service;
         let call = service.call(self.calendar, step).map_err(WriteError::NotSent)?;
         let is_new = matches!(step, Step::Insert { .. } | Step::Import { .. });
-        let cause = match send(service.api(), &call).await {
+        let cause = match send(&**service, &call).await {
             Ok(None) if is_new => Error::new(Code::Provider, "the answer names no event"),
             Err(WriteError::Unknown(cause)) => cause,
             sent => return sent.map(Option::unwrap_or_default),

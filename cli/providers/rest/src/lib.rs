@@ -1,7 +1,7 @@
 //! What the vendors' JSON APIs have in common: calls, refusals, paging, batches and quotas.
 //!
-//! Start with [`Api`]. A [`Dialect`] says how one vendor does each of these; [`google`] and
-//! [`graph`] are those that several providers share.
+//! Start with [`Api`]. A [`Dialect`] says how one vendor does each of these; [`google`],
+//! [`graph`] and [`outlook`] are those that several providers share.
 
 mod answer;
 mod api;
@@ -10,6 +10,7 @@ mod call;
 pub mod google;
 pub mod graph;
 pub mod mail;
+pub mod outlook;
 mod quota;
 
 pub use answer::{Answer, Complaint, Trouble, base64, list, text};

@@ -68,6 +68,15 @@ impl Quota {
 mod tests {
     use super::*;
 
+    /// Limit: Waiting for room in a quota | 20 s
+    #[test]
+    fn a_longer_wait_is_refused_and_reserves_nothing() {
+        let (quota, start) = (Quota::new(1, Duration::from_mins(1)), Instant::now());
+        let at = |second| quota.reserve(1, start + Duration::from_secs(second), PATIENCE);
+        let [none, longest, longer] = [0, 20, 21].map(Duration::from_secs);
+        assert_eq!([at(0), at(39), at(40)], [Ok(none), Err(longer), Ok(longest)]);
+    }
+
     #[test]
     fn no_span_holds_more_than_the_quota() {
         let (quota, start) = (Quota::new(100, Duration::from_mins(1)), Instant::now());

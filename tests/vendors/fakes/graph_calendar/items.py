@@ -35,7 +35,7 @@ class Diary(model.Diary):
         event.id = new_id()
         if event.rules:
             event.own["recurrence"] = _pattern(event)
-            event.rules = [_rule(event.own["recurrence"])]
+            event.rules = [rule_of(event.own["recurrence"])]
 
 
 def invalid(message):
@@ -57,7 +57,7 @@ def _pattern(event):
     return {"pattern": pattern, "range": span}
 
 
-def _rule(recurrence):
+def rule_of(recurrence):
     pattern, span = recurrence["pattern"], recurrence["range"]
     kind = pattern["type"]
     parts = {"FREQ": re.sub("absolute|relative", "", kind).upper(), "INTERVAL": pattern["interval"]}
@@ -183,7 +183,7 @@ def absorb(event, body, has_teams):
         elif name == "attendees":
             event.guests = [_guest(event, one) for one in value]
         elif name == "recurrence":
-            event.own[name], event.rules = value, [_rule(value)] if value else []
+            event.own[name], event.rules = value, [rule_of(value)] if value else []
         elif name == "singleValueExtendedProperties":
             event.own[name] = event.own.get(name, []) + value
         elif name not in READ_ONLY:

@@ -12,7 +12,7 @@ FOLDERS = {"INBOX": "inbox", "Sent": "sentitems", "Junk": "junkemail", "Trash": 
 VERBS = {REPLIED: r"\Answered", REPLIED_TO_ALL: r"\Answered", FORWARDED: "$Forwarded"}
 
 
-def _folder(mailbox, path, creates=False):
+def folder_at(mailbox, path, creates=False):
     folder = mailbox.root
     for name in folder_name(path).split("/"):
         known = folder is mailbox.root and mailbox.known.get(FOLDERS.get(name))
@@ -41,33 +41,33 @@ def _flags(message):
 
 
 def order_create_folder(user, folder):
-    _folder(user.state(Mailbox), folder, creates=True)
+    folder_at(user.state(Mailbox), folder, creates=True)
 
 
 def order_deliver(user, folder, raw, flags="", received=None):
     mailbox, letter = user.state(Mailbox), Letter(b64decode(raw))
     is_draft = folder == "Drafts" or r"\Draft" in flags
-    message = mailbox.add(_folder(mailbox, folder), letter, received or letter.date, is_draft)
+    message = mailbox.add(folder_at(mailbox, folder), letter, received or letter.date, is_draft)
     _set_flags(message, flags)
     return message.id
 
 
 def order_messages(user, folder):
     mailbox = user.state(Mailbox)
-    place = _folder(mailbox, folder)
+    place = folder_at(mailbox, folder)
     held = [one for one in mailbox.messages.values() if one.folder is place]
     return [{"handle": m.id, "flags": _flags(m), "raw": to_base64(m.letter.raw)} for m in held]
 
 
 def order_set_flags(user, folder, handle, flags):
     mailbox = user.state(Mailbox)
-    assert mailbox.messages[handle].folder is _folder(mailbox, folder)
+    assert mailbox.messages[handle].folder is folder_at(mailbox, folder)
     _set_flags(mailbox.touch(mailbox.messages[handle]), flags)
 
 
 def order_expunge(user, folder, handle):
     mailbox = user.state(Mailbox)
-    assert mailbox.messages[handle].folder is _folder(mailbox, folder)
+    assert mailbox.messages[handle].folder is folder_at(mailbox, folder)
     mailbox.remove(mailbox.messages[handle])
 
 

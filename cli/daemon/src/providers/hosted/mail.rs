@@ -8,6 +8,7 @@ use corr_core::config::{Service, Vendor};
 use corr_core::mail::ports::{MailReader, MailSender, MailWriter};
 use corr_gmail::Gmail;
 use corr_graph_mail::GraphMail;
+use corr_outlook_web::OutlookMail;
 
 use super::Access;
 
@@ -15,6 +16,10 @@ pub(super) fn add(access: &Access, ports: &mut Ports) -> Result<()> {
     ports.mail = match access.hosted.provider {
         Vendor::Google => Some(all(Gmail::new(access.login(Service::Mail)?))),
         Vendor::Microsoft => Some(all(GraphMail::new(access.graph(Service::Mail)?))),
+        Vendor::OutlookWeb => {
+            let origin = access.hosted.outlook_origin().expect("the settings have been checked");
+            Some(all(OutlookMail::new(&origin, access.login(Service::Mail)?)))
+        }
         _ => return Ok(()),
     };
     Ok(())

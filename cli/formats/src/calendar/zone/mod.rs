@@ -154,6 +154,25 @@ fn definition<'a>(calendar: &'a Component, id: &str) -> Option<&'a Component> {
     calendar.children("VTIMEZONE").find(is_named)
 }
 
+/// The Windows name of a zone, or else of one whose clocks agree with it for ten years from `from`.
+pub(super) fn windows_name(zone: &Zone, from: Timestamp) -> Option<String> {
+    let rows = WINDOWS.lines().filter_map(|line| line.split_once('='));
+    let region = zone.id().split('/').next().unwrap_or_default();
+    let mut rows: Vec<_> = rows.filter(|(name, _)| !name.starts_with('#')).collect();
+    rows.sort_by_key(|(_, id)| (*id != zone.id(), !id.starts_with(region)));
+    let hours =
+        (0..10 * 366 * 24).map(|hour| from.checked_add(jiff::SignedDuration::from_hours(hour)));
+    let agrees =
+        |other: TimeZone| hours.clone().flatten().all(|at| other.to_offset(at) == zone.offset(at));
+    let is_it = |id: &str| id == zone.id() || corr_core::when::zone(id).is_ok_and(agrees);
+    let (name, _) = rows.into_iter().find(|(_, id)| is_it(id))?;
+    Some(match name.split_once(" (") {
+        _ if name.starts_with("UTC") || name.contains("Time Zone") => name.into(),
+        Some((name, country)) => format!("{name} Standard Time ({country}"),
+        None => format!("{name} Standard Time"),
+    })
+}
+
 /// By a Windows name or an IANA name, which may follow a prefix such as `/mozilla.org/20050126_1/`.
 pub(super) fn by_name(id: &str) -> Option<TimeZone> {
     // Java's name for a fixed offset, `GMT+05:30`. With hours alone, POSIX means the opposite sign.

@@ -10,7 +10,7 @@ use jiff::SignedDuration;
 use jiff::tz::TimeZone;
 use serde_json::Value;
 
-use super::uid::uid;
+use crate::global_id::uid;
 use crate::service::{Item, each, text, unreadable};
 
 /// An event that was read with its exceptions, and then those.

@@ -2,7 +2,6 @@
 
 mod calls;
 mod items;
-mod uid;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -21,6 +20,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
+use crate::global_id::global_id;
 use crate::service::{
     Calendar, Found, Habits, Item, MOST_CALENDARS, Service, Step, all_pages, each, pieces, shifted,
     text, unless_gone, unsupported,
@@ -95,13 +95,7 @@ impl Service for Graph {
     }
 
     fn habits(&self) -> Habits {
-        Habits {
-            vendor: "Microsoft",
-            drops_declined: true,
-            comments_removals: true,
-            spares_staying_guests: true,
-            shares_etags: true,
-        }
+        Habits::EXCHANGE
     }
 
     async fn calendars(&self) -> Result<Vec<Calendar>> {
@@ -200,7 +194,7 @@ impl Service for Graph {
         let (name, value) = (literal(CREATED_AS), literal(uid));
         let filters = [
             format!("singleValueExtendedProperties/any(p:p/id eq {name} and p/value eq {value})"),
-            format!("iCalUId eq {}", literal(&uid::global_id(uid))),
+            format!("iCalUId eq {}", literal(&global_id(uid))),
         ];
         let filters = |calendar: &Calendar| &filters[..=usize::from(calendar.is_own)];
         let mut calls = Vec::new();

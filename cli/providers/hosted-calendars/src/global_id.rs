@@ -1,4 +1,4 @@
-//! Graph's `iCalUId` is no UID, but Exchange's global object id in hexadecimal (MS-OXCICAL
+//! What Exchange gives for a UID may be its global object id in hexadecimal (MS-OXCICAL
 //! 2.1.3.1.1.20.26). It wraps another program's UID, and for an occurrence it holds the day.
 
 use data_encoding::{HEXUPPER, HEXUPPER_PERMISSIVE};
@@ -9,7 +9,7 @@ const WRAPPED: &[u8] = b"vCal-Uid\x01\0\0\0";
 const HEAD: usize = 40;
 
 /// The UID that mail has for the event, or for its series.
-pub(super) fn uid(global_id: &str) -> String {
+pub(crate) fn uid(global_id: &str) -> String {
     let bytes = HEXUPPER_PERMISSIVE.decode(global_id.as_bytes()).unwrap_or_default();
     match bytes.get(HEAD..).and_then(|data| data.strip_prefix(WRAPPED)) {
         Some(uid) => String::from_utf8_lossy(uid).trim_end_matches('\0').to_owned(),
@@ -17,7 +17,7 @@ pub(super) fn uid(global_id: &str) -> String {
     }
 }
 
-pub(super) fn global_id(uid: &str) -> String {
+pub(crate) fn global_id(uid: &str) -> String {
     without_day(uid).unwrap_or_else(|| {
         let data = [WRAPPED, uid.as_bytes(), b"\0"].concat();
         let length = u32::try_from(data.len()).unwrap_or(u32::MAX).to_le_bytes();
