@@ -19,11 +19,6 @@ pub(crate) enum Service {
 
 /// Where the services truly differ.
 impl Service {
-    /// Teams keeps files in SharePoint, behind a consent that reaches all of a person's files.
-    pub(crate) fn serves_files(self) -> bool {
-        self != Self::Teams
-    }
-
     /// In Teams people have an address and no handle.
     pub(crate) fn has_handles(self) -> bool {
         self != Self::Teams
@@ -57,7 +52,7 @@ impl Service {
         let (provider, flags) = match self {
             Self::Slack => ("slack", &[][..]),
             Self::Mattermost => ("mattermost", &[][..]),
-            Self::Teams => ("microsoft", &["--services", "chat,channels"][..]),
+            Self::Teams => ("microsoft", &["--services", "chat,channels,files"][..]),
         };
         corr.add_hosted(name, vendors, ME, provider, flags);
     }

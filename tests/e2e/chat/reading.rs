@@ -163,12 +163,8 @@ fn files_and_long_texts_come_in_pages(chat: &Workspace) {
     let file = &chat.latest("general")["files"][0];
     assert_eq!(file["name"], "notes.txt");
     let page = |page: usize| chat.ask("file", json!({"id": file["id"], "page": page}));
-    if chat.service.serves_files() {
-        let whole = column(&json!([page(1), page(2)]), "text").concat();
-        assert_eq!(whole.trim_end(), long.trim_end());
-    } else {
-        assert_refused(&page(1), "unsupported", "");
-    }
+    let whole = column(&json!([page(1), page(2)]), "text").concat();
+    assert_eq!(whole.trim_end(), long.trim_end());
 
     let long = "語".repeat(9000);
     chat.say(&general, "ana", &long);

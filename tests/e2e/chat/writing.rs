@@ -145,11 +145,10 @@ fn files_follow_the_rules_of_mail(chat: &Workspace) {
     }
     chat.set_policy("files.attach_from = ['~/out']", "");
     assert_refused(&post(&chat.corr.file("out/.env", "TOKEN=1")), "denied", "is refused");
-    if !chat.service.serves_files() {
-        return assert_refused(&post(&notes), "unsupported", "");
-    }
     chat.set_policy("files.attach_from = ['~']", "");
-    let token = chat.corr.user_home().join("vault/work");
+    // The token's file or, on Teams, one in the folder that the helper for grants is given.
+    let vault = std::fs::read_dir(chat.corr.user_home().join("vault")).unwrap();
+    let token = vault.last().unwrap().unwrap().path();
     assert_refused(&post(token.to_str().unwrap()), "denied", "password is kept");
     assert_eq!(post(&notes)["status"], "done");
     let [held] = &chat.held(&general)[..] else { panic!("not one message") };

@@ -7,6 +7,8 @@ from contracts.schema import Broken, Schemas, is_json, load, named, need
 
 ERROR = named({"error!": {"code!": "string", "message!": "string", "innerError": "any"}})
 CONTINUATIONS = {"$skiptoken", "$deltatoken"}
+# Documented for uploads, and unknown to the SDK.
+ANNOTATIONS = {"@microsoft.graph.conflictbehavior"}
 BYTES = {"options": [], "request": None, "response": {}}
 # Documented ways to write a path, and the one that the SDK knows.
 SPELLINGS = [
@@ -75,7 +77,8 @@ def find(request):
 
 def check_options(request, call):
     for name, values in request.query.items():
-        need(name.lower() in {*call["options"], *CONTINUATIONS}, f"the option {name} is unknown")
+        known = {*call["options"], *CONTINUATIONS, *ANNOTATIONS}
+        need(name.lower() in known, f"the option {name} is unknown")
         need(len(values) == 1, f"{name} is repeated")
         need(name not in ("$top", "$skip") or values[0].isdigit(), f"{name} is no number")
     answer = call["response"] or {}

@@ -75,10 +75,11 @@ fn unfit(path: &Path, bytes: &[u8]) -> Option<&'static str> {
     text::sensitive_file(path, bytes).or_else(|| is_store().then_some(OWN))
 }
 
-/// Whether an account's secret command names this file, as `cat ~/password` does.
+/// Whether an account's secret command names this file, as `cat ~/password` does, or its folder.
 fn holds_password(cx: &Context, resolved: &Path) -> bool {
     let names_it = |word: &String| {
-        cx.host().machine.resolve(Path::new(word)).is_ok_and(|named| named == resolved)
+        let named = cx.host().machine.resolve(Path::new(word));
+        named.is_ok_and(|named| resolved.ancestors().take(2).any(|place| place == named))
     };
     cx.setup.accounts.iter().flat_map(|it| it.config.secret_commands()).flatten().any(names_it)
 }

@@ -22,7 +22,6 @@ mod writer;
 
 use corr_core::Result;
 use corr_core::route::Login;
-use corr_rest::Api;
 
 use self::polls::Polls;
 use self::provider::Provider;
@@ -44,9 +43,9 @@ impl Chat {
         Ok(Self::on(Box::new(mattermost::Mattermost::new(url, login)?)))
     }
 
-    /// Channels need a consent of their own, and are never asked for without it.
-    pub fn teams(graph: Api, has_channels: bool) -> Self {
-        Self::on(Box::new(teams::Teams::new(graph, has_channels)))
+    /// Channels and files each need a consent of their own, and are never asked for without it.
+    pub fn teams(login: Login, has_channels: bool, files: Option<Login>) -> Self {
+        Self::on(Box::new(teams::Teams::new(login, has_channels, files)))
     }
 
     fn on(provider: Box<dyn Provider>) -> Self {

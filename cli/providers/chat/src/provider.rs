@@ -64,7 +64,7 @@ pub(crate) trait Messages: Send + Sync {
         Ok(())
     }
     /// The bytes of one of the message's files.
-    async fn download(&self, file: &SharedFile) -> Result<Vec<u8>>;
+    async fn download(&self, message: &Item, file: &SharedFile) -> Result<Vec<u8>>;
     /// At least the messages whose [`Outline::changed`] is after `floor`. `mark` is what the last
     /// call for this cursor left in it.
     async fn since(&self, scope: Scope<'_>, floor: i64, mark: &mut String) -> Result<Batch>;

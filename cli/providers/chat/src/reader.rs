@@ -164,12 +164,14 @@ impl ChatReader for Chat {
     }
 
     async fn file(&self, message: &MessageKey, file: &str) -> Result<File> {
-        let shared = self.read(message).await?.files.into_iter().find(|known| known.key == file);
+        let (seat, item) = self.heed(try_join(self.seat(), self.provider.one(message)).await)?;
+        let files = self.message(&seat.actor, item.clone()).await?.files;
+        let shared = files.into_iter().find(|known| known.key == file);
         let shared = shared.ok_or_else(|| {
             Error::new(Code::NotFound, "the message no longer has this file")
                 .hint("Read the message again.")
         })?;
-        let bytes = self.heed(self.provider.download(&shared).await)?;
+        let bytes = self.heed(self.provider.download(&item, &shared).await)?;
         let (name, media_type) = (shared.name, shared.media_type);
         Ok(File { name, media_type, charset: None, content_id: None, bytes })
     }

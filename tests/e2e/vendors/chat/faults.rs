@@ -117,13 +117,11 @@ fn replying(chat: &Workspace, write: Write) {
     write("reply", reply, &|| held(chat).iter().filter(|it| it["thread"] == root).count());
 }
 
-/// Teams takes no files, so there it is the other kind of post: one that quotes, in a chat.
 fn attaching(chat: &Workspace, write: Write) {
     let (direct, notes) = (chat.direct("ana"), chat.corr.file("out/notes.txt", "Notes"));
     chat.say(&direct, "robin", "Here");
-    let files = if chat.service.serves_files() { vec![notes] } else { Vec::new() };
     let id = &chat.latest("@ana@example.org")["id"];
-    write("reply", json!({"id": id, "body": "Here", "attach": files}), &|| {
+    write("reply", json!({"id": id, "body": "Here", "attach": [notes]}), &|| {
         chat.held(&direct).len()
     });
 }

@@ -7,6 +7,7 @@ mod self_hosted;
 mod slack;
 mod speed;
 mod teams;
+mod teams_files;
 mod text;
 
 use corr_test_support::vendors::Seen;

@@ -39,9 +39,9 @@ fn the_policy_decides_googles_scopes_and_tasks_stand_alone() {
 
 #[test]
 fn a_read_only_account_can_write_nowhere() {
-    let services = ["--services", "mail,calendar,contacts,tasks,chat,channels"];
+    let services = ["--services", "mail,calendar,contacts,tasks,chat,channels,files"];
     for (provider, flags, services) in [
-        ("microsoft", &services[..], &["mail", "chat"][..]),
+        ("microsoft", &services[..], &["mail", "chat", "files"][..]),
         ("google", &["--services", "calendar,contacts"], &["calendar"]),
         ("todoist", &["--client-id", "client"], &["tasks"]),
         ("ticktick", &[], &["tasks"]),

@@ -1,7 +1,7 @@
 """Teams' chats and one team's channels, on Graph. `fakes.workspace` describes the orders.
 
-A `thread` in a chat is a quotation. A file is a link to SharePoint, which is not served. The
-setting `empty_first` starts each list with an empty page.
+A `thread` in a chat is a quotation. A file is a link into `fakes.drives`. The setting
+`empty_first` starts each list with an empty page.
 """
 
 import re
@@ -222,7 +222,14 @@ def content(call, sent):
 
 def create(call, sent, root=None):
     text, extra = content(call, sent)
-    message = call.space.post(call.place, call.me, text, root=root, extra=extra)
+    files = []
+    for link in (one for one in extra["attachments"] if one["contentType"] == "reference"):
+        # Graph takes a wrong link, and Teams then shows a file that does not open.
+        stored = call.space.at(link["contentUrl"])
+        assert (link["id"], link["name"]) == (stored.file.id, stored.file.name)
+        assert f'<attachment id="{link["id"]}">' in text and extra["type"] == "html"
+        files.append(stored.file)
+    message = call.space.post(call.place, call.me, text, root=root, extra=extra, files=files)
     return reply(call.space.show(message), 201)
 
 

@@ -3,15 +3,18 @@
 import json
 import re
 import uuid
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from html import escape, unescape
 from itertools import count
+from pathlib import PurePosixPath
 from urllib.parse import quote
 
 from fakes.graph_me import Profile
-from fakes.workspace import EMOJI, EVERYONE, Workspace
+from fakes.workspace import EMOJI, EVERYONE, File, Workspace
 
 TENANT = "7d1c0f3e-52a4-4c6b-9a57-0e8f3b6d2c41"
+SHAREPOINT = "https://example.sharepoint.com"
 
 
 def stamp(milliseconds):
@@ -33,13 +36,73 @@ def identity(person):
     return {"application": None, "user": shown | kind}
 
 
+@dataclass(frozen=True)
+class Folder:
+    id: str
+    drive: str
+    url: str
+
+
+@dataclass
+class Stored:
+    file: File
+    folder: Folder
+    readers: set = field(default_factory=set)  # besides its owner
+    is_shared_widely: bool = False
+
+    @property
+    def url(self):
+        return f"{self.folder.url}/{quote(self.file.name)}"
+
+
 class Teams(Workspace):
     id, team = TENANT, "3f6b8a90-1d27-4e55-8c03-b94a7e215d68"
-    defaults = (("empty_first", False),)
+    defaults = (("empty_first", False), ("downloads", SHAREPOINT), ("shares_with_guests", True))
 
     def __init__(self, world):
         super().__init__(world)
-        self.mentions, self.tags = {}, count()
+        self.mentions, self.tags, self.stored = {}, count(), {}
+
+    def folder(self, place=None, owner=None):
+        """A channel's, or the one for the files of a person's chats."""
+        if place and place.is_channel:
+            path = f"sites/example/Shared Documents/{place.name}"
+            return Folder(f"F{place.id[3:11]}", "b!team", f"{SHAREPOINT}/{quote(path)}")
+        path = f"personal/{owner.handle}/Documents/Microsoft Teams Chat Files"
+        return Folder(f"F{owner.id[:8]}", f"b!{owner.handle}", f"{SHAREPOINT}/{quote(path)}")
+
+    def at(self, url):
+        return next((one for one in self.stored.values() if one.url == url), None)
+
+    def keep(self, file, folder, readers=()):
+        """A taken name gets a number."""
+        stored, name, numbers = (
+            Stored(file, folder, set(readers)),
+            PurePosixPath(file.name),
+            count(1),
+        )
+        while self.at(stored.url):
+            file.name = f"{name.stem} {next(numbers)}{name.suffix}"
+        self.stored[file.id] = stored
+        return stored
+
+    def post(self, conversation, by, raw, at=None, **more):
+        for file in more.get("files", ()):
+            if not file.url and file.id not in self.stored:
+                self.keep(file, self.folder(conversation, by), conversation.members)
+        return super().post(conversation, by, raw, at, **more)
+
+    def order_keep(self, me, name, text, channel=None, by=None):
+        owner, place = self.person(by) if by else me, channel and self.named(channel)
+        file = self.store(owner, name, text.encode())
+        return self.keep(file, self.folder(place, owner), place.members if place else ()).url
+
+    def order_stored(self, _me):
+        return [
+            {"url": one.url, "text": one.file.data.decode(), "widely": one.is_shared_widely}
+            | {"readers": sorted(reader.handle for reader in one.readers)}
+            for one in self.stored.values()
+        ]
 
     def new_id(self, kind, seed):
         if kind == "message":
@@ -153,10 +216,9 @@ class Teams(Workspace):
         return shown
 
     def attachments(self, message):
-        site = "https://example.sharepoint.com/sites/example/Shared%20Documents/"
         found = [
             {"id": file.id, "contentType": "reference", "name": file.name}
-            | {"contentUrl": file.url or site + quote(file.name)}
+            | {"contentUrl": file.url or self.stored[file.id].url}
             for file in message.files
         ]
         # A chat has no threads, only quotations.

@@ -140,7 +140,7 @@ impl Messages for Mattermost {
         Ok(Listed { items, gaps })
     }
 
-    async fn download(&self, file: &SharedFile) -> Result<Vec<u8>> {
+    async fn download(&self, _message: &Item, file: &SharedFile) -> Result<Vec<u8>> {
         let call = self.get(&["files", &file.key]).most_bytes(FILE_BYTES);
         Ok(self.api.read(&call).await?.success()?.body)
     }

@@ -177,7 +177,7 @@ impl Messages for Slack {
         Ok(())
     }
 
-    async fn download(&self, file: &SharedFile) -> Result<Vec<u8>> {
+    async fn download(&self, _message: &Item, file: &SharedFile) -> Result<Vec<u8>> {
         let answer = self.ask("files.info", &[("file", &file.key)]).await?;
         self.files.download(answer["file"].text("url_private"), &file.media_type).await
     }

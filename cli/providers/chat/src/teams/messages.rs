@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{PAGE, Teams, VENDOR, channel_of, no_files, text, time};
+use super::{PAGE, Teams, VENDOR, channel_of, text, time};
 use crate::json::{Json, take_list};
 use crate::memory::{Lookup, known_seat, stranger};
 use crate::provider::{
@@ -168,8 +168,8 @@ impl Messages for Teams {
         Ok(())
     }
 
-    async fn download(&self, _file: &SharedFile) -> Result<Vec<u8>> {
-        Err(no_files())
+    async fn download(&self, message: &Item, file: &SharedFile) -> Result<Vec<u8>> {
+        self.files()?.download(message, &file.key).await
     }
 
     /// Microsoft's rules ask for a range of dates wherever a list takes one.

@@ -1,16 +1,19 @@
 //! Microsoft Teams, through Graph. A chat's key is its id, and a channel's is `TEAM/CHANNEL`.
 
 mod directory;
+mod files;
 mod messages;
 pub(crate) mod text;
 mod writes;
 
 use corr_core::chat::{ConversationKey, MessageKey};
+use corr_core::route::Login;
 use corr_core::{Code, Error, Result};
-use corr_rest::{Api, Call};
+use corr_rest::{Api, Call, graph};
 use jiff::Timestamp;
 use serde_json::Value;
 
+use self::files::Files;
 use crate::json::Json;
 use crate::memory::Memory;
 use crate::provider::ANSWER_BYTES;
@@ -22,12 +25,21 @@ const PAGE: usize = 50;
 pub(crate) struct Teams {
     api: Api,
     has_channels: bool,
+    files: Option<Files>,
     memory: Memory,
 }
 
 impl Teams {
-    pub(crate) fn new(api: Api, has_channels: bool) -> Self {
-        Self { api, has_channels, memory: Memory::default() }
+    pub(crate) fn new(login: Login, has_channels: bool, files: Option<Login>) -> Self {
+        let files = files.map(|login| Files::new(graph::api(login)));
+        Self { api: graph::api(login), has_channels, files, memory: Memory::default() }
+    }
+
+    fn files(&self) -> Result<&Files> {
+        self.files.as_ref().ok_or_else(|| {
+            Error::new(Code::Unsupported, "this account does not have Teams' files")
+                .hint("Add it with `--services chat,files`, or open the file in Teams.")
+        })
     }
 
     fn call(&self, method: &'static str, path: &[&str]) -> Call {
@@ -71,12 +83,4 @@ fn channel_of(key: &ConversationKey) -> Option<(&str, &str)> {
 /// Graph gives the year 1 for "never".
 fn time(object: &Value, key: &str) -> Option<Timestamp> {
     object.text(key).parse().ok().filter(|time| *time > Timestamp::UNIX_EPOCH)
-}
-
-fn no_files() -> Error {
-    Error::new(
-        Code::Unsupported,
-        "Teams keeps files in SharePoint, and corr asks for no scope that reaches all of yours",
-    )
-    .hint("Open the file in Teams, or post a link to it.")
 }

@@ -1,18 +1,19 @@
 //! Posting, editing, deleting and reacting.
 
 use async_trait::async_trait;
-use corr_core::chat::{ChatWrite, ConversationKey, Seat};
+use corr_core::chat::{ChatWrite, ConversationKey, Piece, Seat};
+use corr_core::mail::File;
 use corr_core::text::clean_line;
 use corr_core::{Result, WriteError, WriteResult, limits};
 use corr_rest::Call;
 use serde_json::{Value, json};
 
 use super::text::{compose, emoji_of, of_body};
-use super::{Teams, channel_of, no_files};
+use super::{Teams, channel_of, files};
 use crate::emoji;
 use crate::json::Json;
 use crate::markdown::escape;
-use crate::provider::{Item, Staged, Writes, root};
+use crate::provider::{Directory, Item, Staged, Writes, root};
 
 /// Teams' documented limit for one message, with its mentions.
 const MESSAGE_BYTES: usize = 28_000;
@@ -25,26 +26,31 @@ impl Writes for Teams {
             let bytes = compose(wording, conversation, false).to_string().len();
             limits::check("bytes in the message", bytes, MESSAGE_BYTES)
         };
+        let mut notes = Vec::new();
         match write {
-            ChatWrite::Post { files, .. } if !files.is_empty() => return Err(no_files()),
-            ChatWrite::Post { conversation, reply_to, wording, .. } => {
+            ChatWrite::Post { conversation, reply_to, wording, files, .. } => {
                 fits(wording, conversation)?;
                 if reply_to.is_some() && !self.has_threads(conversation) {
-                    return Ok(vec!["A chat has no threads, so this quotes the message.".into()]);
+                    notes.push("A chat has no threads, so this quotes the message.".into());
+                }
+                if !files.is_empty() {
+                    self.files()?;
+                    notes.push(files::note(conversation));
                 }
             }
             ChatWrite::Edit { target, wording } => fits(wording, &target.key.conversation)?,
             ChatWrite::React { emoji, .. } => drop(reaction_type(emoji, target)?),
             ChatWrite::Delete { .. } => {}
         }
-        Ok(Vec::new())
+        Ok(notes)
     }
 
     async fn stage(&self, seat: &Seat, write: &ChatWrite, item: Option<&Item>) -> Result<Staged> {
         let me = seat.actor.key.0.clone();
         Ok(match write {
-            ChatWrite::Post { conversation, reply_to, wording, .. } => {
-                let message = compose(wording, conversation, false);
+            ChatWrite::Post { conversation, reply_to, wording, files, .. } => {
+                let attachments = self.share(conversation, files).await?;
+                let message = with_attachments(wording, conversation, &attachments);
                 let post = |rest| Ok(self.call("POST", &self.within(conversation, rest)?));
                 let call: Result<Call> = match reply_to.as_ref().map(|target| root(&target.key)) {
                     None => post(&["messages"]).map(|call| call.json(&message)),
@@ -55,23 +61,16 @@ impl Writes for Teams {
                         call.json(&json!({"messageIds": [quoted], "replyMessage": message}))
                     }),
                 };
-                Staged { is_tagged: false, ..saying(call?, &message) }
+                match attachments.first().map(|first| first["id"].clone()) {
+                    Some(id) => Staged::new(call?, move |other| {
+                        other.list("attachments").iter().any(|one| one["id"] == id)
+                    }),
+                    None => Staged { is_tagged: false, ..saying(call?, &message) },
+                }
             }
             ChatWrite::Edit { target, wording } => {
-                // Files and quotes stay only if the new body still has a place for each.
                 let kept = item.map_or(&[][..], |item| item.json.list("attachments"));
-                let mut message = compose(wording, &target.key.conversation, !kept.is_empty());
-                if !kept.is_empty() {
-                    let place = |one: &Value| {
-                        format!(
-                            "<attachment id=\"{}\"></attachment>",
-                            escape(one.text("id")).replace('"', "")
-                        )
-                    };
-                    let places: String = kept.iter().map(place).collect();
-                    message["body"]["content"] = (places + message["body"].text("content")).into();
-                    message["attachments"] = kept.into();
-                }
+                let message = with_attachments(wording, &target.key.conversation, kept);
                 saying(self.call("PATCH", &self.at(&target.key, &[])?).json(&message), &message)
             }
             ChatWrite::Delete { target } => {
@@ -105,6 +104,30 @@ impl Writes for Teams {
     fn has_threads(&self, conversation: &ConversationKey) -> bool {
         channel_of(conversation).is_some()
     }
+}
+
+impl Teams {
+    async fn share(&self, conversation: &ConversationKey, files: &[File]) -> Result<Vec<Value>> {
+        if files.is_empty() {
+            return Ok(Vec::new());
+        }
+        let readers = self.audience(conversation).await?.people;
+        self.files()?.share(conversation, &readers, files).await
+    }
+}
+
+/// An attachment is shown only where the body has a place for it.
+fn with_attachments(wording: &[Piece], to: &ConversationKey, attachments: &[Value]) -> Value {
+    let mut message = compose(wording, to, !attachments.is_empty());
+    if !attachments.is_empty() {
+        let place = |one: &Value| {
+            format!("<attachment id=\"{}\"></attachment>", escape(one.text("id")).replace('"', ""))
+        };
+        let places: String = attachments.iter().map(place).collect();
+        message["body"]["content"] = (places + message["body"].text("content")).into();
+        message["attachments"] = attachments.into();
+    }
+    message
 }
 
 /// Teams rewrites a body's markup, so only its words can be compared.
