@@ -1,6 +1,7 @@
 //! The flags that page a list, and the plain cursors of lists that are known whole.
 
 pub(crate) mod cursor;
+pub(crate) mod kept;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,7 @@ use crate::reply::{Page, json};
 use crate::{Error, Result, limits};
 
 /// More rows than this would not fit a model's page.
-const MCP_PAGE_ITEMS: usize = 50;
+pub(crate) const MCP_PAGE_ITEMS: usize = 50;
 
 #[derive(Debug, Default, clap::Args, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Paging {
@@ -46,6 +47,10 @@ pub(crate) struct Slice {
 }
 
 impl Slice {
+    pub(crate) fn is_later(&self) -> bool {
+        self.cursor.is_some()
+    }
+
     pub(crate) fn of<T: Serialize>(&self, cx: &Context, all: Vec<T>) -> Result<Page<T>> {
         let start = offset(self.cursor.as_deref())?;
         let end = start.saturating_add(self.limit.unwrap_or(usize::MAX).max(1)).min(all.len());

@@ -33,6 +33,19 @@ fn an_accepted_send_is_delivered_once_as_previewed() {
 }
 
 #[test]
+fn only_the_models_copy_of_a_preview_has_its_quotes_folded() {
+    in_both(|_, agent| {
+        let mut send = to_ana("Lunch");
+        send["body"] = format!("Yes.\n\nAna wrote:\n{}", "> The old plan\n".repeat(9)).into();
+        let held = agent.call("mail_send", send);
+        assert!(held.text.contains("[10 quoted lines folded]") && !held.text.contains("old plan"));
+        agent.commit_with(&held.token(), yes()).status("done");
+        let question = agent.questions()[0]["message"].to_string();
+        assert_eq!(question.matches("The old plan").count(), 9);
+    });
+}
+
+#[test]
 fn a_no_is_final() {
     in_both(|world, agent| {
         let unticked = json!({"action": "accept", "content": {"approve": false}});

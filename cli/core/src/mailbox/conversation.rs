@@ -7,6 +7,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use futures_util::future::join;
 use jiff::Timestamp;
 
 use super::search::outside_trash_and_junk;
@@ -52,7 +53,7 @@ pub(crate) async fn conversation(
     let (mut known, mut gaps) = (Conversation::default(), Vec::new());
     known.messages.insert(seed.headers.fingerprint(), seed);
     for round in 0.. {
-        let mut ends = known.open_ends();
+        let ends = known.open_ends();
         if ends.is_empty() {
             break;
         }
@@ -62,22 +63,24 @@ pub(crate) async fn conversation(
             gaps.push(Error::new(Code::Limit, message).hint("Search by its subject for the rest."));
             break;
         }
-        if (round > 1 || ends.len() > IDS_A_ROUND)
-            && let Some(topic) = known.next_topic()
-        {
-            let same = Term::Text(Field::Subject, topic.clone()).into();
-            let found = search(same, period(&ends)).await?;
-            known.absorb(found.messages);
-            if !found.more && found.gaps.is_empty() {
+        let topic = (round > 1 || ends.len() > IDS_A_ROUND).then(|| known.next_topic()).flatten();
+        let on_topic = async {
+            let same = Term::Text(Field::Subject, topic.clone()?).into();
+            Some(search(same, period(&ends)).await)
+        };
+        let asked = &ends[..ends.len().min(IDS_A_ROUND)];
+        let related = Filter::any_of(asked.iter().map(|end| Term::Related(end.id.clone()).into()));
+        // The first search trusts no date, so a sender's wrong clock hides nothing from it.
+        let related = search(related, if round == 0 { Filter::ANY } else { period(asked) });
+        let (on_topic, found) = join(on_topic, related).await;
+        if let Some((topic, same)) = topic.zip(on_topic.transpose()?) {
+            known.absorb(same.messages);
+            if !same.more && same.gaps.is_empty() {
                 known.close_older_ends(&topic);
             }
-            ends = known.open_ends();
         }
-        ends.truncate(IDS_A_ROUND);
-        let related = Filter::any_of(ends.iter().map(|end| Term::Related(end.id.clone()).into()));
-        // The first search trusts no date, so a sender's wrong clock hides nothing from it.
-        let found = search(related, if round == 0 { Filter::ANY } else { period(&ends) }).await?;
-        known.closed.extend(ends.into_iter().map(|end| end.id));
+        let found = found?;
+        known.closed.extend(asked.iter().map(|end| end.id.clone()));
         known.absorb(found.messages);
         gaps.extend(found.gaps);
     }

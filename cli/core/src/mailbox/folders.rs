@@ -21,8 +21,11 @@ pub(crate) async fn folders(
     account: &Account,
     freshness: Freshness,
 ) -> Result<Vec<Folder>> {
-    let all = account.reader()?.folders(freshness).await?;
-    Ok(all.iter().filter(|f| cx.policy().admits_folder(&account.name, f, &all)).cloned().collect())
+    Ok(admitted_folders(cx, account, &account.reader()?.folders(freshness).await?))
+}
+
+pub(crate) fn admitted_folders(cx: &Context, account: &Account, all: &[Folder]) -> Vec<Folder> {
+    all.iter().filter(|f| cx.policy().admits_folder(&account.name, f, all)).cloned().collect()
 }
 
 /// Picks a folder from the list as last seen, and asks the provider only if it is not there.

@@ -23,14 +23,15 @@ pub(crate) use correspondents::Correspondents;
 pub(crate) use drafts::{Draft, NewDraft, ReplaceDraft};
 pub(crate) use files::{permitted_folder, read as read_files};
 pub(crate) use folders::{
-    Destination, FolderChange, check_folder_name, find_folder, folders, named_folder,
+    Destination, FolderChange, admitted_folders, check_folder_name, find_folder, folders,
+    named_folder,
 };
 pub(crate) use marking::plan_marks;
 pub(crate) use moving::{STEP, plan_move, plan_move_back};
 pub(crate) use people::recent_people;
 pub(crate) use present::{identify, message, reading};
 pub(crate) use reading::{READ_AT_ONCE, contents, readings};
-pub(crate) use search::{find, list};
+pub(crate) use search::{find, indexed_folders, list};
 pub(crate) use sending::{Followup, Once, credential_warnings, plan_send, send_now};
 pub(crate) use settle::{in_doubt, settle, settle_all};
 pub(crate) use targets::{

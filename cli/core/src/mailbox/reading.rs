@@ -23,7 +23,8 @@ pub(crate) async fn readings(
     page: Option<usize>,
 ) -> Result<Page<Reading>> {
     let start = paging::offset(cursor)?.min(ids.len());
-    let end = ids.len().min(start + READ_AT_ONCE);
+    let most = if cx.caller.is_mcp() { paging::MCP_PAGE_ITEMS } else { READ_AT_ONCE };
+    let end = ids.len().min(start + most);
     let targets = locate(cx, &ids[start..end]).await?;
     let mut contents = contents(targets.iter().flatten()).await;
     let (mut answer, mut places) = (Page::whole(Vec::new()), Vec::new());

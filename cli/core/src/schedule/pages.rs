@@ -1,22 +1,16 @@
 //! The pages of a list of events.
-//!
-//! The providers are asked for the first page. What they gave beyond it is kept for a short while,
-//! so that the next pages of the same listing cost nothing. After that they are asked again.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::{Duration, SystemTime};
-
+use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::position::{Cover, Cursor, Position};
 use super::{Dates, Found, Window, present};
-use crate::account::Account;
 use crate::guard::Context;
+use crate::paging::kept::Question;
 use crate::reply::{self, Agenda, Failure, Page, json};
-use crate::{Error, Result, digest, paging};
+use crate::{Error, Result, paging};
 
 const MOST_ON_A_PAGE: usize = 20_000;
 /// More than fit a model's page, however short they are.
@@ -24,8 +18,6 @@ const MOST_FOR_A_MODEL: usize = 150;
 /// As JSON, which some hosts show the model in place of the text. It leaves room for the window and
 /// the cursor under hosts' 20 KB.
 const BYTES_FOR_A_MODEL: usize = 18_400;
-const KEPT_FOR: Duration = Duration::from_mins(1);
-const KEPT_LISTINGS: usize = 4;
 const KEPT_EVENTS: usize = 5000;
 
 #[derive(Debug, Default, clap::Args, Serialize, Deserialize, JsonSchema)]
@@ -92,18 +84,13 @@ impl Pages {
             (None, None) => Cover::Around(whole_second(cx.now.timestamp())),
         };
         let (after, zone) = (cursor.map(|cursor| cursor.after), cx.now.time_zone());
-        let question = Question {
-            accounts: cx.accounts()?,
-            words: digest::hash([cx.row.id, &json(asked).to_string()]),
-            cover: cover.clone(),
-            zone: zone.clone(),
+        let serves = |kept: &Listing| {
+            (&kept.cover, &kept.zone) == (&cover, zone)
+                && after.is_some_and(|at| kept.serves(at, limit))
         };
-        let listings = &cx.guard.listings;
-        let (kept, writes) = listings.take(&question);
-        let mut listing = match kept.filter(|kept| after.is_some_and(|at| kept.serves(at, limit))) {
-            Some(kept) => kept,
-            None => Listing::new(question, Box::pin(read).await?),
-        };
+        let read = async { Ok(Listing::new(cover.clone(), zone.clone(), read.await?)) };
+        let question = Question::new(cx, &cx.accounts()?, asked);
+        let (mut listing, origin) = question.answer(cx, serves, read).await?;
         listing.pass(after);
         let first = listing.rest.iter().take(limit).map(|(_, found)| found.clone());
         let mut page = Page::whole(present::listed(cx, first.collect())?);
@@ -115,7 +102,7 @@ impl Pages {
             let zone = zone.iana_name().map(str::to_owned);
             page.next = Some(Cursor { after, cover, zone }.to_string());
             listing.pass(Some(after));
-            listings.keep(listing, writes);
+            origin.keep(cx, listing.slimmed());
         }
         Ok(Agenda { page, window: window.map(Window::echo), week: false })
     }
@@ -140,26 +127,10 @@ fn whole_second(time: Timestamp) -> Timestamp {
     Timestamp::from_second(time.as_second()).unwrap_or(time)
 }
 
-struct Question {
-    /// Those that the caller may read, with the settings of that moment.
-    accounts: Vec<Arc<Account>>,
-    words: String,
-    cover: Cover,
-    zone: jiff::tz::TimeZone,
-}
-
-impl PartialEq for Question {
-    fn eq(&self, other: &Self) -> bool {
-        self.accounts.iter().map(Arc::as_ptr).eq(other.accounts.iter().map(Arc::as_ptr))
-            && (&self.words, &self.cover, &self.zone) == (&other.words, &other.cover, &other.zone)
-    }
-}
-
 /// What the providers answered, less what has been shown.
 struct Listing {
-    question: Question,
-    /// By the wall clock, which counts a machine's sleep.
-    answered: SystemTime,
+    cover: Cover,
+    zone: TimeZone,
     after: Option<Position>,
     rest: Vec<(Position, Found)>,
     /// Whether the list goes on after `rest`.
@@ -168,11 +139,11 @@ struct Listing {
 }
 
 impl Listing {
-    fn new(question: Question, Page { items, failures, .. }: Page<Found>) -> Self {
-        let placed = |found| (Position::of(&found, &question.cover, &question.zone), found);
+    fn new(cover: Cover, zone: TimeZone, Page { items, failures, .. }: Page<Found>) -> Self {
+        let placed = |found| (Position::of(&found, &cover, &zone), found);
         let mut rest: Vec<_> = items.into_iter().map(placed).collect();
         rest.sort_by_cached_key(|(position, _)| *position);
-        Self { question, answered: SystemTime::now(), after: None, rest, is_cut: false, failures }
+        Self { cover, zone, after: None, rest, is_cut: false, failures }
     }
 
     fn passed(&self, after: Option<Position>) -> usize {
@@ -184,45 +155,17 @@ impl Listing {
         self.after = after;
     }
 
+    fn slimmed(mut self) -> Self {
+        self.is_cut |= self.rest.len() > KEPT_EVENTS;
+        self.rest.truncate(KEPT_EVENTS);
+        self.rest.shrink_to_fit();
+        // A list does not show them.
+        self.rest.iter_mut().for_each(|(_, found)| found.event.notes = String::new());
+        self
+    }
+
     fn serves(&self, after: Position, limit: usize) -> bool {
         self.after <= Some(after)
             && (!self.is_cut || self.rest.len() - self.passed(Some(after)) > limit)
-    }
-}
-
-/// The listings whose next page may be asked for, the newest first, and the number of writes so far.
-#[derive(Default)]
-pub(crate) struct Listings(Mutex<(VecDeque<Listing>, u64)>);
-
-impl Listings {
-    /// After a write, which the next page must show.
-    pub(crate) fn forget(&self) {
-        let (kept, writes) = &mut *self.state();
-        kept.clear();
-        *writes += 1;
-    }
-
-    fn take(&self, question: &Question) -> (Option<Listing>, u64) {
-        let (kept, writes) = &mut *self.state();
-        kept.retain(|listing| listing.answered.elapsed().is_ok_and(|age| age < KEPT_FOR));
-        let index = kept.iter().position(|listing| listing.question == *question);
-        (index.and_then(|index| kept.remove(index)), *writes)
-    }
-
-    fn keep(&self, mut listing: Listing, writes_before: u64) {
-        listing.is_cut |= listing.rest.len() > KEPT_EVENTS;
-        listing.rest.truncate(KEPT_EVENTS);
-        listing.rest.shrink_to_fit();
-        // A list does not show them.
-        listing.rest.iter_mut().for_each(|(_, found)| found.event.notes = String::new());
-        let (kept, writes) = &mut *self.state();
-        if *writes == writes_before {
-            kept.push_front(listing);
-            kept.truncate(KEPT_LISTINGS);
-        }
-    }
-
-    fn state(&self) -> MutexGuard<'_, (VecDeque<Listing>, u64)> {
-        self.0.lock().expect("no panic while listings are kept")
     }
 }

@@ -96,10 +96,11 @@ pub(super) fn answer(mut reply: Reply, demo: bool) -> CallToolResult {
     match (&mut reply, too_many) {
         (Reply::Written(written), _) => return write_result(written, demo),
         (Reply::Record(record), _) => return record_result(fitted(record)),
-        // The model's copy of a long text is cut; the person is always shown all of it.
+        // The model's copy of a text is folded and cut; the person is always shown all of it.
         (Reply::Held(held), _) => {
             let text = &mut held.preview.details.text;
-            *text = text.as_deref().map(|text| shortened(text, limits::PAGE_BYTES / 2));
+            let folded = text.as_deref().map(corr_core::text::fold_quotes);
+            *text = folded.map(|text| shortened(&text, limits::PAGE_BYTES / 2));
         }
         (Reply::Rows(page), Some(count)) if page.next.is_none() => {
             more_items = page.items.split_off(count).len();

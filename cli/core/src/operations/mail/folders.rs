@@ -1,10 +1,14 @@
 //! `corr mail folders`
 
+use std::sync::Arc;
+
+use crate::account::Account;
 use crate::mail::Role;
 use crate::mail::ports::Freshness;
 use crate::mailbox;
 use crate::operations::prelude::*;
 use crate::paging::Slice;
+use crate::paging::kept::Question;
 use crate::reply::{Page, Rows};
 
 /// List the folders, with their roles and unread counts
@@ -35,13 +39,17 @@ impl Read for Folders {
     type Output = Rows<FolderRow>;
 
     async fn run(self, cx: &Context) -> Result<Self::Output> {
-        let list = |account: std::sync::Arc<_>| async move {
-            mailbox::folders(cx, &account, Freshness::Counted).await
+        let list = |account: Arc<Account>| async move {
+            account.reader()?.folders(Freshness::Counted).await
         };
-        let (found, failures) = cx.across(&cx.accounts()?, list).await?;
+        let accounts = cx.accounts()?;
+        let (question, read) = (Question::new(cx, &accounts, &()), cx.across(&accounts, list));
+        let ((found, failures), origin) =
+            question.answer(cx, |_| self.slice.is_later(), read).await?;
         let mut rows = Vec::new();
-        for (account, mut folders) in found {
-            folders.sort_by_key(|folder| {
+        for (account, all) in &found {
+            let mut folders = mailbox::admitted_folders(cx, account, all);
+            folders.sort_by_cached_key(|folder| {
                 (folder.role.is_none(), folder.role, folder.name.to_lowercase())
             });
             rows.extend(folders.into_iter().map(|folder| FolderRow {
@@ -53,6 +61,10 @@ impl Read for Folders {
                 shared: folder.shared,
             }));
         }
-        Ok(Rows(Page { failures, ..self.slice.of(cx, rows)? }))
+        let page = Page { failures: failures.clone(), ..self.slice.of(cx, rows)? };
+        if page.next.is_some() {
+            origin.keep(cx, (found, failures));
+        }
+        Ok(Rows(page))
     }
 }

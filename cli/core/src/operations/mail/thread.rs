@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use crate::mail::{Role, Summary};
 use crate::mailbox::{self, One, Target};
 use crate::operations::prelude::*;
-use crate::paging;
+use crate::paging::{self, kept::Question};
 use crate::reply::{Failure, Page, Reading};
 
 /// Read a whole conversation, your own replies included, oldest first
@@ -35,18 +35,29 @@ impl Read for Thread {
     type Output = Page<Reading>;
 
     async fn run(self, cx: &Context) -> Result<Self::Output> {
-        let (target, seed) = seed(cx, self.message).await?;
-        let account = &target.account;
-        let (messages, gaps) = mailbox::conversation(cx, &target, seed).await?;
-        let ids = mailbox::identify(cx, account, &messages)?;
         let cursor = self.cursor.as_deref();
+        // Reading each id is what the policy then judges.
+        let question = Question::new(cx, &cx.visible()?, &self.message);
+        let find = members(cx, self.message);
+        let ((ids, gaps), origin) = question.answer(cx, |_| cursor.is_some(), find).await?;
         let most = self.limit.map_or(usize::MAX, NonZeroUsize::get);
         let end = paging::offset(cursor)?.saturating_add(most).min(ids.len());
         let mut page = mailbox::readings(cx, &ids[..end], cursor, false, Some(1)).await?;
         page.next = page.next.or_else(|| (end < ids.len()).then(|| end.to_string()));
-        page.failures.extend(gaps.into_iter().map(|gap| Failure::new(&account.name, gap)));
+        page.failures.extend(gaps.iter().cloned());
+        if page.next.is_some() {
+            origin.keep(cx, (ids, gaps));
+        }
         Ok(page)
     }
+}
+
+/// The ids of the conversation's messages, and why some may be missing.
+async fn members(cx: &Context, message: One) -> Result<(Vec<String>, Vec<Failure>)> {
+    let (target, seed) = seed(cx, message).await?;
+    let (messages, gaps) = mailbox::conversation(cx, &target, seed).await?;
+    let gaps = gaps.into_iter().map(|gap| Failure::new(&target.account.name, gap));
+    Ok((mailbox::identify(cx, &target.account, &messages)?, gaps.collect()))
 }
 
 /// The message to start from. A thread's id stands for any message that was seen in it.
