@@ -1,4 +1,4 @@
-"""Times a week's agenda on Radicale, and prints the tables of docs/performance.md.
+"""Times a week's agenda on Radicale.
 
 It exits with 1 if `corr` misses a goal. An agenda must be at least twice as fast as the peer's, or
 within 1.2 times the floor where the floor itself is not. Five accounts may take 1.3 times as long
@@ -11,20 +11,19 @@ import statistics
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
-from dataclasses import replace
+from contextlib import ExitStack
 from datetime import datetime
 
 import servers
 from agenda_peers import Account, CaldavMcp, CorrCli, CorrMcp, Floor, Viewer
-from compare import OURS, table
-from delay import Link
 from events import START, WEEK, Calendar
 from jobs import WrongAnswer
+from mail import OURS
 from mcp_client import McpError
+from tables import judged, table
 
 OTHER_ACCOUNTS, OTHER_EVENTS = 4, 500
-FIVE = "five accounts, "
+FIVE, FIRST = "five accounts, ", "first agenda"
 # Radicale takes seconds for a query of more events than this, so those are timed less often.
 MANY = 2000
 
@@ -80,8 +79,8 @@ def cell(ms: float | None) -> str:
     return "" if ms is None else "fails" if math.isinf(ms) else f"{ms:,.0f}"
 
 
-def compare(accounts: Sequence[Account], runs: int, slow_runs: int) -> Iterator[str]:
-    """Prints the table, and yields each goal that was missed. The first account is the slowest."""
+def compare(accounts: Sequence[Account], runs: int, slow_runs: int) -> Iterator[list[str]]:
+    """The first account is the slowest."""
     ours = dict(zip(OURS, (CorrCli, CorrMcp), strict=True))
     with ExitStack() as stack:
         others: dict[str, Viewer] = {"floor": Floor(accounts[0])}
@@ -91,15 +90,14 @@ def compare(accounts: Sequence[Account], runs: int, slow_runs: int) -> Iterator[
     assert math.isfinite(rivals["floor"]), "the floor failed"
     with ExitStack() as stack:
         one = {name: stack.enter_context(kind(accounts[0])) for name, kind in ours.items()}
-        rows = {"cold": measure(one, cold, slow_runs)}
+        rows = {FIRST: measure(one, cold, slow_runs)}
         rows["nothing has changed"] = measure(one, same_week, runs)
         rows["a week not yet seen"] = measure(one, unseen_week, runs)
         rows["after a change"] = measure(one, after_a_change, slow_runs)
     with ExitStack() as stack:
         five = {name: stack.enter_context(kind(*accounts)) for name, kind in ours.items()}
-        rows[f"{FIVE}cold"] = measure(five, cold, slow_runs)
+        rows[FIVE + FIRST] = measure(five, cold, slow_runs)
         rows[f"{FIVE}nothing has changed"] = measure(five, same_week, runs)
-    lines = []
     for row, medians in rows.items():
         if row.startswith(FIVE):
             goals = {name: 1.3 * rows[row.removeprefix(FIVE)][name] for name in OURS}
@@ -107,39 +105,25 @@ def compare(accounts: Sequence[Account], runs: int, slow_runs: int) -> Iterator[
             goals = dict.fromkeys(OURS, goal(rivals["floor"], rivals["caldav-mcp"]))
             medians = medians | rivals
         # A first agenda also finds the calendars, which the others do before they are timed.
-        if row == "cold":
+        if row == FIRST:
             goals = {}
         shown = " / ".join(dict.fromkeys(map(cell, goals.values())))
-        lines.append([row, shown, *(cell(medians.get(name)) for name in (*OURS, *others))])
-        for name in OURS:
-            if math.isinf(medians[name]) or medians[name] > goals.get(name, math.inf):
-                yield f"{name}, {row}: {cell(medians[name])} against {cell(goals.get(name))} ms"
-    table(["ms", "goal", *OURS, *others], lines)
+        cells = [
+            judged(cell(ms), math.isinf(ms) or ms > goals.get(name, math.inf))
+            for name, ms in ((name, medians[name]) for name in OURS)
+        ]
+        yield [row, shown, cell(medians.get("floor")), *cells, cell(medians.get("caldav-mcp"))]
 
 
-def delayed(stack: ExitStack, accounts: Sequence[Account], rtt_ms: float) -> Sequence[Account]:
-    """The same servers behind one slow network, since their caches take a minute to build."""
-    if not rtt_ms:
-        return accounts
-    link = stack.enter_context(closing(Link(rtt_ms)))
-    return [
-        (
-            replace(rig, link=link, ports={"radicale": link.forward(rig.direct["radicale"])}),
-            calendar,
-        )
-        for rig, calendar in accounts
-    ]
-
-
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, nargs="+", default=[500, 10_000])
-    parser.add_argument("--rtt", type=float, nargs="+", default=[0, 40], help="milliseconds")
+    parser.add_argument("--rtt", type=float, nargs="+", default=[0, 40, 150], help="milliseconds")
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--slow-runs", type=int, default=2, help=f"above {MANY} events")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
-    missed: list[str] = []
+    lines: list[list[str]] = []
     with ExitStack() as stack:
         # A server for each account, as in life: one Radicale would answer them in turn.
         accounts: list[Account] = []
@@ -150,12 +134,13 @@ def main() -> None:
             [*pool.map(lambda account: Floor(account).agenda(START), accounts)]
         for count, account in zip(args.events, accounts, strict=False):
             for rtt in args.rtt:
-                print(f"### {count:,} events, {rtt:g} ms round trip\n")
-                five = delayed(stack, [account, *accounts[-OTHER_ACCOUNTS:]], rtt)
-                misses = compare(five, args.runs, args.slow_runs if count > MANY else args.runs)
-                missed += [f"{count} events, {rtt:g} ms: {miss}" for miss in misses]
-    sys.exit("Missed:\n" + "\n".join(missed) if missed else 0)
+                rigs, calendars = zip(account, *accounts[-OTHER_ACCOUNTS:], strict=True)
+                with servers.delayed(rtt, *rigs) as slow:
+                    five = [*zip(slow, calendars, strict=True)]
+                    rows = compare(five, args.runs, args.slow_runs if count > MANY else args.runs)
+                    lines += [[job, f"{count:,}", f"{rtt:g}", *rest] for job, *rest in rows]
+    return table(["ms", "events", "delay", "goal", "floor", *OURS, "caldav-mcp"], lines)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -8,9 +8,10 @@ import subprocess
 from collections.abc import Sequence
 from datetime import datetime
 
-from corr import BINARY
+from corr import BINARY, every_page
 from events import WEEK, Calendar, Occurrence
 from jobs import Peer, Result, expect
+from mcp_client import Client
 from peers import INSTALLED, NPM, Mcp, Program, output_of
 from servers import Rig
 
@@ -80,14 +81,17 @@ def url(rig: Rig) -> str:
     return f"https://{rig.host}:{rig.ports['radicale']}/"
 
 
+def start_caldav_mcp(peer: Mcp) -> Client:
+    login = {"USERNAME": peer.rig.user, "PASSWORD": peer.rig.password}
+    peer.start_node("caldav-mcp/dist/index.js", "CALDAV_", BASE_URL=url(peer.rig), **login)
+    return peer.mcp
+
+
 class CaldavMcp(Viewer, Mcp):
     def __init__(self, account: Account) -> None:
-        super().__init__(rig := account[0])
+        super().__init__(account[0])
         self.accounts = [account]
-        script = "caldav-mcp/dist/index.js"
-        self.start_node(
-            script, "CALDAV_", BASE_URL=url(rig), USERNAME=rig.user, PASSWORD=rig.password
-        )
+        start_caldav_mcp(self)
 
     def do_agenda(self, start: datetime) -> str:
         rig, calendar = self.accounts[0]
@@ -140,10 +144,7 @@ class CorrMcp(CorrCli, Mcp):
 
     def do_agenda(self, start: datetime) -> str:
         span = {"from": f"{start.date()}", "to": f"{(start + WEEK).date()}"}
-        pages = [self.mcp.call("agenda", **span)]
-        while cursor := re.findall(r"^next: (\S+)", pages[-1], re.MULTILINE):
-            pages.append(self.mcp.call("agenda", cursor=cursor[-1]))
-        return "\n".join(pages)
+        return every_page(self.mcp, "agenda", **span)
 
     def shown(self, text: str) -> list[object]:
         return [*re.findall(REF, text)]

@@ -12,6 +12,7 @@ import time
 from pathlib import Path
 
 from corr import BINARY
+from tables import judged, table
 
 RUNS = 300
 PATH_FOLDERS = 20
@@ -40,12 +41,14 @@ def main() -> int:
             samples[command].append((time.perf_counter() - start) * 1000)
     hosts = json.loads(printed[COMMANDS[1]].stdout)["items"]
     found = sum(host["detection"] == "detected" for host in hosts)
-    print(f"{found} of {len(hosts)} hosts detected, with {PATH_FOLDERS} folders on PATH\n")
+    print(f"{found} of {len(hosts)} hosts detected, with {PATH_FOLDERS} folders on PATH.\n")
     medians = [statistics.median(samples[command]) for command in COMMANDS]
-    print("| | ms | ratio |\n| --- | --- | --- |")
-    for command, median in zip(COMMANDS, medians, strict=True):
-        print(f"| `corr {command}` | {median:.2f} | {median / medians[0]:.2f} |")
-    return int(max(medians) > max(2 * medians[0], 10))
+    most = max(2 * medians[0], 10)
+    rows = (
+        [f"`corr {command}`", judged(f"{median:.2f}", median > most), f"{median / medians[0]:.2f}"]
+        for command, median in zip(COMMANDS, medians, strict=True)
+    )
+    return table(["command", "ms", "ratio"], rows)
 
 
 if __name__ == "__main__":

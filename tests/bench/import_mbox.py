@@ -20,6 +20,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from corr import BINARY
+from tables import judged, table
+
 MOST_MEGABYTES = 100
 LEAST_RATIO = 5
 WORDS = "the plan for our spring workshop needs a room and an invoice From Monday on".split()
@@ -102,26 +105,25 @@ def measure(binary: Path, home: Path, size: int) -> int:
     if not count == read == answer["items"][0]["messages"]:
         sys.exit(f"{count} messages were written, Python read {read}, and corr said {answer}")
 
-    print(f"{path.stat().st_size / 1e6:.0f} MB, {count} messages; corr's peak: {memory:.0f} MB\n")
-    print("| | seconds | against the import |\n| --- | --- | --- |")
+    print(f"{path.stat().st_size / 1e6:,.0f} MB, {count:,} messages.\n")
     rows = {
         "`corr import scan`": ours,
         "Python's `mailbox`, reading every message": theirs,
         "Python's `mailbox`, only counting them": split,
         "A copy with fsync": floor,
     } | {f"First page of `in:imported {query}`": took for query, took in searches.items()}
-    for name, seconds in rows.items():
-        print(f"| {name} | {seconds:.2f} | {seconds / ours:.2f} |")
-    return int(memory >= MOST_MEGABYTES or theirs < LEAST_RATIO * ours)
+    lines = [[name, f"{seconds:.2f}", f"{seconds / ours:.2f}"] for name, seconds in rows.items()]
+    lines[0][1] = judged(lines[0][1], theirs < LEAST_RATIO * ours)
+    lines.append(["The daemon's peak", judged(f"{memory:.0f} MB", memory >= MOST_MEGABYTES), ""])
+    return table(["import", "seconds", "against the import"], lines)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary", type=Path)
     parser.add_argument("--megabytes", type=int, default=2000)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
-        return measure(arguments.binary.resolve(), Path(home), arguments.megabytes * 1_000_000)
+        return measure(BINARY, Path(home), arguments.megabytes * 1_000_000)
 
 
 if __name__ == "__main__":

@@ -34,6 +34,13 @@ def tree_rss_kb(pid: int) -> int:
     return total
 
 
+def shown(result: Mapping[str, Any]) -> str:
+    """What a model would see: the text and embedded files, or else the structured content."""
+    parts = result.get("content", [])
+    text = "\n".join(it.get("text") or it.get("resource", {}).get("blob", "") for it in parts)
+    return text or json.dumps(result.get("structuredContent"), ensure_ascii=False)
+
+
 class Client:
     """Starts a server and lists its tools; `start_ms` runs from spawn to that answer."""
 
@@ -75,12 +82,13 @@ class Client:
         return tree_rss_kb(self.process.pid)
 
     def call(self, tool: str, /, **arguments: object) -> str:
-        """Call a tool; return the text that a model would see (structured content if no text)."""
+        return shown(self.result(tool, arguments))
+
+    def result(self, tool: str, arguments: Mapping[str, object]) -> dict[str, Any]:
         result = self.request("tools/call", {"name": tool, "arguments": arguments})
-        text = "\n".join(part.get("text", "") for part in result.get("content", []))
         if result.get("isError"):
-            raise McpError(text)
-        return text or json.dumps(result.get("structuredContent"), ensure_ascii=False)
+            raise McpError(shown(result))
+        return result
 
     def request(self, method: str, params: Mapping[str, object]) -> dict[str, Any]:
         self._id += 1
@@ -90,6 +98,7 @@ class Client:
             try:
                 line = self._lines.get(timeout=max(0, began + self.timeout - time.perf_counter()))
             except queue.Empty:
+                self.close()  # or it would go on working while others are timed
                 raise McpError(f"{method}: no answer in {self.timeout} s") from None
             if not line:
                 raise McpError(f"{method}: the server closed its output")
@@ -120,7 +129,7 @@ class Client:
         try:
             self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
             self.process.stdin.flush()
-        except BrokenPipeError:
+        except (BrokenPipeError, ValueError):
             raise McpError("the server closed its input") from None
 
     def _read(self) -> None:

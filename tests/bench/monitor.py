@@ -4,6 +4,7 @@ It exits with 1 if corr's median lag behind that client is above 50 ms.
 """
 
 import json
+import math
 import statistics
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import servers
 from corr import BINARY, Corr
 from floor import Floor
 from servers import Rig
+from tables import judged, table
 
 MESSAGES = 1000
 RUNS = 40
@@ -67,14 +69,15 @@ def main() -> int:
                 watch.kill()
                 corr.close()
     lags = [ours - floor for floor, ours in samples]
-    print("| | median, ms | worst, ms |\n| --- | --- | --- |")
-    for name, times in (
-        ("raw IDLE client", [floor for floor, _ in samples]),
-        ("corr monitor watch", [ours for _, ours in samples]),
-        ("lag", lags),
+    rows = []
+    for name, times, most in (
+        ("raw IDLE client", [floor for floor, _ in samples], math.inf),
+        ("corr monitor watch", [ours for _, ours in samples], math.inf),
+        ("lag", lags, MOST_LAG_MS),
     ):
-        print(f"| {name} | {statistics.median(times):.1f} | {max(times):.1f} |")
-    return int(statistics.median(lags) > MOST_LAG_MS)
+        median = statistics.median(times)
+        rows.append([name, judged(f"{median:.1f}", median > most), f"{max(times):.1f}"])
+    return table(["ms", "median", "worst"], rows)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ Each peer keeps its defaults, but for the account, the rig's CA and what a comme
 
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -58,6 +59,10 @@ class Mcp(Program):
         self.env |= {prefix + name: str(value) for name, value in settings.items()}
         self.mcp = Client(command, self.env, self.home / "stderr.log")
 
+    def restart(self) -> None:
+        self.mcp.close()
+        self.start(*self.command)
+
     def start_node(self, script: str, prefix: str, **settings: object) -> None:
         node, modules = self.at / "conda/bin/node", self.at / "npm/node_modules"
         self.start(node, modules / script, prefix=prefix, **settings)
@@ -84,7 +89,8 @@ class Himalaya(Program):
 
     def __init__(self, rig: Rig) -> None:
         super().__init__(rig)
-        config = f'[accounts.rig]\ndefault = true\nemail = "{rig.user}"\n'
+        config = f'downloads-dir = "{self.home}"\n'
+        config += f'[accounts.rig]\ndefault = true\nemail = "{rig.user}"\n'
         for key, kind in (("backend", "imap"), ("message.send.backend", "smtp")):
             config += (
                 f'{key} = {{ type = "{kind}", host = "{rig.host}", port = {rig.ports[kind + "s"]},'
@@ -116,6 +122,17 @@ class Himalaya(Program):
         message = f"From: {self.rig.user}\nTo: {to}\nSubject: {subject}\n\n{body}\n"
         return self.run("message", "send", stdin=message)
 
+    def do_save(self, uid: int, name: str, folder: Path) -> str:
+        said = self.run("attachment", "download", uid)
+        shutil.move(self.home / name, folder)
+        return said
+
+    def do_thread(self, uid: int, message_id: str) -> str:
+        return self.run("message", "thread", "--preview", uid)
+
+    def do_folders(self) -> str:
+        return self.run("-o", "json", "folder", "list")
+
     def costs(self) -> dict[str, float]:
         command, null, peak = [*self.command, "envelope", "list", "-s25"], subprocess.DEVNULL, 0
         with subprocess.Popen(command, env=self.env, stdout=null, stderr=null) as child:
@@ -141,6 +158,8 @@ class McpEmailServer(Mcp):
             SMTP_HOST=rig.host,
             SMTP_PORT=rig.ports["smtps"],
             ALLOWED_RECIPIENTS=RECIPIENT,  # by default it sends to nobody
+            ENABLE_ATTACHMENT_DOWNLOAD="true",  # and hands out no attachment
+            ENABLE_ATTACHMENT_CONTENT="true",
         )
 
     def call(self, tool: str, **arguments: object) -> str:
@@ -165,6 +184,13 @@ class McpEmailServer(Mcp):
 
     def do_send(self, to: str, subject: str, body: str) -> str:
         return self.call("send_email", recipients=[to], subject=subject, body=body)
+
+    def do_save(self, uid: int, name: str, folder: Path) -> str:
+        file = {"email_id": str(uid), "attachment_name": name}
+        return self.call("download_attachment", **file, save_path=f"{folder}/{name}")
+
+    def do_folders(self) -> str:
+        return self.call("list_mailboxes")
 
 
 class EmailMcp(Mcp):
@@ -203,3 +229,13 @@ class EmailMcp(Mcp):
 
     def do_send(self, to: str, subject: str, body: str) -> str:
         return self.call("send_email", to=[to], subject=subject, body=body)
+
+    def do_thread(self, uid: int, message_id: str) -> str:
+        self.mcp.timeout = 20  # it may never answer
+        return self.call("get_thread", message_id=message_id, format="stripped")
+
+    def do_folders(self) -> str:
+        return self.call("list_mailboxes")
+
+    def look(self, uids: Sequence[int]) -> None:
+        self.do_list(1)

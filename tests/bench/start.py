@@ -12,6 +12,7 @@ from pathlib import Path
 
 from corr import BINARY
 from peers import INSTALLED
+from tables import judged, table
 
 RUNS = 500
 MOST_BYTES = 30_000_000
@@ -31,11 +32,11 @@ def main() -> int:
             for program in (ours, theirs) if run % 2 else (theirs, ours):
                 samples[program].append(milliseconds(program, home))
     medians = {program: statistics.median(times) for program, times in samples.items()}
-    print("| | `--version`, ms | ratio | MB |\n| --- | --- | --- | --- |")
-    for program, median in medians.items():
-        ratio, size = median / medians[theirs], program.stat().st_size / 1e6
-        print(f"| {program.name} | {median:.2f} | {ratio:.2f} | {size:.1f} |")
-    return int(medians[ours] > medians[theirs] or ours.stat().st_size > MOST_BYTES)
+    size, ratio = ours.stat().st_size, medians[ours] / medians[theirs]
+    own = [judged(f"{ratio:.2f}", ratio > 1), judged(f"{size / 1e6:.1f}", size > MOST_BYTES)]
+    peer = [f"{medians[theirs]:.2f}", "", f"{theirs.stat().st_size / 1e6:.1f}"]
+    rows = [["corr", f"{medians[ours]:.2f}", *own], ["himalaya", *peer]]
+    return table(["`--version`", "ms", "ratio", "MB"], rows)
 
 
 if __name__ == "__main__":

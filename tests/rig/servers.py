@@ -14,8 +14,8 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, dataclass
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import corpus
@@ -51,6 +51,19 @@ class Rig:
     def json(self) -> str:
         shown = {name: value for name, value in vars(self).items() if name != "link"}
         return json.dumps(shown, default=lambda v: str(v) if isinstance(v, Path) else asdict(v))
+
+
+@contextmanager
+def delayed(rtt_ms: float, *rigs: Rig) -> Iterator[list[Rig]]:
+    """The same servers behind one slow network."""
+    if not rtt_ms:
+        yield [*rigs]
+        return
+    with closing(Link(rtt_ms)) as link:
+        yield [
+            replace(rig, link=link, ports={name: link.forward(p) for name, p in rig.direct.items()})
+            for rig in rigs
+        ]
 
 
 def check_dovecot() -> None:
@@ -127,12 +140,8 @@ def up(
             stack.enter_context(dovecot(state, ports, onward, servers["dovecot"]))
         if "cyrus" in servers:
             stack.enter_context(cyrus.up(state, ports, onward, servers["cyrus"]))
-        link, outer = None, ports
-        if rtt_ms:
-            link = Link(rtt_ms)
-            stack.callback(link.close)
-            outer = {name: link.forward(port) for name, port in ports.items()}
-        yield Rig(state, state / "ca.pem", outer, ports, needles, link)
+        rig = Rig(state, state / "ca.pem", ports, ports, needles, None)
+        yield stack.enter_context(delayed(rtt_ms, rig))[0]
 
 
 def obey(rig: Rig, order: str) -> object:

@@ -1,0 +1,104 @@
+"""Counts what five errands cost a model: the calls, and the bytes that it writes and reads.
+
+Each server takes the cheapest way that its tools allow, and must show every fact that the errand
+needs. It exits with 1 if `corr` takes more than half of the best peer's bytes.
+"""
+
+import argparse
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+
+import servers
+from assistants import Assistant, CorrAssistant, Cost, EmailMcpAssistant, ServerAssistant
+from desk import ANSWER, Desk
+from jobs import WrongAnswer
+from mcp_client import McpError
+from tables import judged, table
+
+ASSISTANTS: dict[str, Callable[[Desk], Assistant]] = {
+    "corr": CorrAssistant,
+    "mcp-email-server and caldav-mcp": ServerAssistant,
+    "email-mcp and caldav-mcp": EmailMcpAssistant,
+}
+
+
+def triage(desk: Desk, assistant: Assistant) -> None:
+    """Reads the unread mail from people, flags two of those, and archives the newsletters."""
+    assistant.triage()
+    assistant.must_have_shown(*desk.subjects, *desk.requests)
+    desk.check_triaged()
+
+
+def answer(desk: Desk, assistant: Assistant) -> None:
+    assistant.answer(ANSWER)
+    assistant.must_have_shown(*desk.turns)
+    desk.check_answered()
+
+
+def summarise(desk: Desk, assistant: Assistant) -> None:
+    assistant.summarise()
+    if not assistant.has_file(desk.report):
+        assistant.must_have_shown(*desk.findings)
+
+
+def book(desk: Desk, assistant: Assistant) -> None:
+    """An hour tomorrow, without guests, whom the peer cannot invite."""
+    assistant.book()
+    desk.check_booked()
+
+
+def plan(desk: Desk, assistant: Assistant) -> None:
+    assistant.plan()
+    assistant.must_have_shown(*desk.meetings, *desk.tasks, *desk.subjects[-10:])
+
+
+ERRANDS = {
+    "plan the day": plan,
+    "find and answer a thread": answer,
+    "summarise an attachment": summarise,
+    "book a meeting": book,
+    "triage an inbox": triage,
+}
+
+
+def costs(kind: Callable[[Desk], Assistant], seed: int) -> dict[str, Cost]:
+    """Of each errand that it can do."""
+    found = {}
+    with ExitStack() as stack:
+        both = {"dovecot": "", "radicale": ""}
+        desk = Desk(stack.enter_context(servers.up(servers=both)), seed)
+        assistant = stack.enter_context(kind(desk))
+        for title, errand in ERRANDS.items():
+            assistant.begin()
+            try:
+                errand(desk, assistant)
+            except (WrongAnswer, McpError) as error:
+                print(f"{type(assistant).__name__}, {title}: {error}"[:400], file=sys.stderr)
+            else:
+                found[title] = assistant.cost()
+    return found
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1)
+    seed = parser.parse_args().seed
+    ours, *theirs = (costs(kind, seed) for kind in ASSISTANTS.values())
+    rows = []
+    for title in ERRANDS:
+        own, rivals = ours[title], [peer[title] for peer in theirs if title in peer]
+        cells = [
+            f"{found[title].talk:,} ({found[title].calls})" if title in found else "fails"
+            for found in (ours, *theirs)
+        ]
+        alone = own.talk / min(it.talk for it in rivals)
+        whole = (own.talk + own.tools) / min(it.talk + it.tools for it in rivals)
+        ratios = [judged(f"{ratio:.2f}", ratio > 0.5) for ratio in (alone, whole)]
+        rows.append([title, f"{own.facts:,}", *cells, *ratios])
+    headings = ["bytes (calls)", "the facts alone", *ASSISTANTS, "ratio", "with `tools/list`"]
+    return table(headings, rows)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
