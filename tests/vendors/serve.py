@@ -43,7 +43,8 @@ class Handler(BaseHTTPRequestHandler):
             response = world.dispatch(request)
         length = {} if response.status in (101, 204) else {"content-length": len(response.body)}
         fields = "".join(f"{k}: {v}\r\n" for k, v in (response.headers | length).items())
-        head = f"HTTP/1.1 {response.status} {self.responses[response.status][0]}\r\n{fields}\r\n"
+        reason = self.responses.get(response.status, ["Unlisted"])[0]
+        head = f"HTTP/1.1 {response.status} {reason}\r\n{fields}\r\n"
         self.wfile.write(head.encode() + response.body)
         if response.takeover:
             self.close_connection = True

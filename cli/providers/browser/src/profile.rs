@@ -25,8 +25,12 @@ const FLAGS: [&str; 5] = [
 /// A window keeps these, since an organisation may install what its sign-in needs through them.
 const UNSEEN_FLAGS: [&str; 3] =
     ["--disable-background-networking", "--disable-component-update", "--disable-gpu"];
-const PREFERENCES: &str =
-    r#"{"credentials_enable_service":false,"autofill":{"profile_enabled":false}}"#;
+/// Nothing typed is saved, and a page that fails to load sets off no probe of a public resolver.
+const PREFERENCES: &str = r#"{
+    "credentials_enable_service": false,
+    "autofill": { "profile_enabled": false },
+    "alternate_error_pages": { "enabled": false }
+}"#;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Profile {

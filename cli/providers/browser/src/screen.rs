@@ -48,20 +48,29 @@ struct Described {
     frame: Frame,
 }
 
+pub(crate) fn unreachable(cause: &str) -> Error {
+    let code = if cause.contains("ERR_CERT_") { Code::Tls } else { Code::Network };
+    Error::new(code, format!("the browser cannot open Outlook or its sign-in: {cause}"))
+        .hint("Check the network, and try again.")
+}
+
 impl<'a> Screen<'a> {
     pub(crate) fn new(pipe: &'a Pipe) -> Self {
         Self { pipe, sessions: HashMap::new(), controls: Vec::new() }
     }
 
     /// The frames that show anything. One that is between two documents is left out.
-    pub(crate) async fn look(&mut self, targets: &[Target]) -> Vec<Frame> {
+    pub(crate) async fn look(&mut self) -> Result<Vec<Frame>> {
         let mut frames = Vec::new();
-        for target in targets.iter().take(MOST_FRAMES) {
-            tokio::time::timeout(PATIENCE, self.look_at(target, &mut frames)).await.ok();
+        for target in self.pipe.targets().await?.iter().take(MOST_FRAMES) {
+            let looked = tokio::time::timeout(PATIENCE, self.look_at(target, &mut frames)).await;
+            if let Ok(Err(error @ Error { code: Code::Network, .. })) = looked {
+                return Err(error);
+            }
         }
         frames.retain(|frame| !frame.lines.is_empty() || !frame.controls.is_empty());
         frames.truncate(MOST_FRAMES);
-        frames
+        Ok(frames)
     }
 
     async fn look_at(&mut self, target: &Target, frames: &mut Vec<Frame>) -> Result<()> {
@@ -70,9 +79,16 @@ impl<'a> Screen<'a> {
         }
         let session = self.sessions[&target.id].clone();
         let tree = self.pipe.call(Some(&session), "Page.getFrameTree", json!({})).await?;
+        // The browser's own error page is not shown: it could offer to go past a bad certificate.
+        if target.is_page() && tree["frameTree"]["frame"]["unreachableUrl"].is_string() {
+            return Err(unreachable("a page did not load"));
+        }
         let mut left = vec![&tree["frameTree"]];
         for _ in 0..MOST_FRAMES {
             let Some(node) = left.pop() else { break };
+            if node["frame"]["unreachableUrl"].is_string() {
+                continue;
+            }
             left.extend(node["childFrames"].as_array().into_iter().flatten().rev());
             let frame = json!({ "frameId": node["frame"]["id"], "worldName": "corr" });
             let mut made =

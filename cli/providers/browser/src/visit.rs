@@ -15,7 +15,7 @@ use url::Url;
 
 use crate::authorization::Authorization;
 use crate::pipe::{self, Paused, Pipe, Target};
-use crate::screen::Screen;
+use crate::screen::{Screen, unreachable};
 
 const GLANCE: Duration = Duration::from_millis(250);
 /// How long a page stays as it is before it counts as where the sign-in has ended up.
@@ -53,12 +53,6 @@ pub(crate) struct Visit<'a> {
 
 pub(crate) fn ended() -> Error {
     Error::new(Code::SignInNeeded, "the sign-in to Outlook Web has ended")
-}
-
-fn unreachable(cause: &str) -> Error {
-    let code = if cause.contains("ERR_CERT_") { Code::Tls } else { Code::Network };
-    Error::new(code, format!("the browser cannot open Outlook or its sign-in: {cause}"))
-        .hint("Check the network, and try again.")
 }
 
 impl Visit<'_> {
@@ -163,19 +157,14 @@ impl Visit<'_> {
             (Screen::new(self.pipe), Vec::new(), Instant::now());
         loop {
             sleep(2 * GLANCE).await;
-            let frames = screen.look(&self.pipe.targets().await?).await;
+            let frames = screen.look().await?;
             let origin = frames.first().map_or("", |page| &page.origin).to_owned();
             let mut controls = frames.iter().flat_map(|frame| &frame.controls);
             let waits = controls.any(|control| control.kind != Kind::Link);
             if !waits || OUTLOOK_ORIGINS.contains(&&*origin) || frames != before {
                 (before, since) = (frames, Instant::now());
             } else if since.elapsed() > SETTLED {
-                // The browser's own error page has no origin, and says nothing of the session.
-                return Err(if origin == "null" {
-                    unreachable("a page did not load")
-                } else {
-                    ended()
-                });
+                return Err(ended());
             }
         }
     }
@@ -193,7 +182,7 @@ impl Visit<'_> {
                     }
                 }
                 Err(_) => {
-                    let frames = screen.look(&self.pipe.targets().await?).await;
+                    let frames = screen.look().await?;
                     if frames == shown.borrow().1 {
                         current = Instant::now();
                     } else if !frames.is_empty()

@@ -61,7 +61,7 @@ fn a_sign_in_that_ends_anywhere_else_is_not_taken() {
         office.corr.json(&["logout", "work"]);
     };
     office.order("pages", json!({ "kind": "broken" }));
-    fails(1, "ERR_NAME_NOT_RESOLVED");
+    fails(1, "cannot open Outlook or its sign-in");
     office.vendors.order("bo@example.com", "owa_sign_in.pages", json!({}));
     fails(4, &format!("sign in as {ME}"));
     office.order("pages", json!({ "origin": "outlook.office.com" }));
