@@ -10,6 +10,7 @@ use crate::contact::ports::ContactReader;
 use crate::guard::Approved;
 use crate::imports::Imports;
 use crate::mail::Address;
+use crate::mail::index::SearchIndex;
 use crate::mail::ports::{MailReader, MailSender, MailWriter};
 use crate::mailbox::Correspondents;
 use crate::operations::Need;
@@ -30,6 +31,7 @@ pub struct Ports {
     pub tasks: Option<(Arc<dyn TaskReader>, Arc<dyn TaskWriter>)>,
     pub contacts: Option<Arc<dyn ContactReader>>,
     pub chat: Option<(Arc<dyn ChatReader>, Arc<dyn ChatWriter>)>,
+    pub index: Option<Arc<dyn SearchIndex>>,
 }
 
 pub struct Account {
@@ -89,6 +91,10 @@ impl Account {
 
     pub(crate) fn writer(&self, _: &Approved) -> Result<&dyn MailWriter> {
         Ok(&*self.port(self.ports.mail.as_ref(), Need::Mailbox)?.writer)
+    }
+
+    pub(crate) fn index(&self) -> Result<&dyn SearchIndex> {
+        Ok(&**self.port(self.ports.index.as_ref(), Need::Mailbox)?)
     }
 
     pub(crate) fn calendar(&self) -> Result<&dyn CalendarReader> {

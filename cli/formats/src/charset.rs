@@ -29,7 +29,7 @@ pub(crate) fn is_utf7(label: &str) -> bool {
     ["utf-7", "unicode-1-1-utf-7"].iter().any(|name| label.eq_ignore_ascii_case(name))
 }
 
-fn named(label: &str) -> Option<&'static Encoding> {
+pub(crate) fn named(label: &str) -> Option<&'static Encoding> {
     let label = label.to_ascii_lowercase();
     // IMAP servers report a missing label as us-ascii (RFC 2045 5.2), so both must mean the same.
     // cron and mailx give ASCII its other names, whatever bytes they send.

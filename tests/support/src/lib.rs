@@ -10,8 +10,11 @@ mod http;
 mod imap;
 #[cfg(target_os = "linux")]
 mod keyring;
+#[cfg(target_os = "linux")]
+mod kill;
 mod listener;
 mod literal;
+mod oddities;
 mod proxy;
 #[cfg(target_os = "linux")]
 mod pty;
@@ -20,6 +23,7 @@ mod rig;
 pub mod samples;
 mod secret;
 mod site;
+mod tripwire;
 pub mod vendors;
 mod wait;
 
@@ -28,11 +32,15 @@ pub use http::{Answer, HttpProxy, HttpRequest, HttpResponse, Https};
 pub use imap::{Imap, Stored};
 #[cfg(target_os = "linux")]
 pub use keyring::Keyring;
+#[cfg(target_os = "linux")]
+pub use kill::kill;
+pub use oddities::Oddities;
 pub use proxy::{Action, Certificate, Line, Mode, Proxy, ProxyBuilder, Side};
 #[cfg(target_os = "linux")]
 pub use pty::Pty;
 pub use rig::{Counts, Needle, Ports, Rig, RigBuilder};
 pub use secret::Secret;
 pub use site::Site;
+pub use tripwire::Tripwire;
 pub use vendors::Vendors;
 pub use wait::eventually;

@@ -2,6 +2,7 @@
 
 mod address;
 mod folder;
+pub mod index;
 mod message;
 mod outgoing;
 pub mod ports;

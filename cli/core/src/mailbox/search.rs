@@ -14,7 +14,8 @@ use crate::mail::{Folder, Position, Role};
 use crate::paging::Paging;
 use crate::query::{self, Filter, Place, Term};
 use crate::reply::{Failure, Message, Page};
-use crate::{Code, Result, digest, limits};
+use crate::request::Caller;
+use crate::{Code, Result, digest, limits, operations};
 
 /// How many bodies are held at once while a query is finished here.
 const BODIES_AT_ONCE: usize = 25;
@@ -44,6 +45,24 @@ pub(super) fn outside_trash_and_junk() -> Filter {
 
 fn in_folder(name: &str) -> Filter {
     Term::In(Place::Named(name.trim().to_owned())).into()
+}
+
+fn listed_folders(cx: &Context, account: &Account) -> Filter {
+    let listed =
+        cx.policy().folders(&account.name).map(|names| names.iter().map(|name| in_folder(name)));
+    listed.map_or(Filter::ANY, Filter::any_of)
+}
+
+/// The folders that the policy lets the person, and so their index, search and read.
+pub(crate) fn indexed_folders(cx: &Context, account: &Account) -> Result<Filter> {
+    for operation in ["index.enable", "mail.search", "mail.read"] {
+        let row = operations::find(operation)?;
+        let verdict = cx.policy().verdict(&account.name, row, &Caller::Cli);
+        if verdict.denies() {
+            return Err(verdict.refusal(row, &account.name));
+        }
+    }
+    Ok(listed_folders(cx, account))
 }
 
 /// A folder that no account has is a mistake, not a reason to find nothing.
@@ -84,9 +103,7 @@ pub(crate) async fn find(
     limit: usize,
 ) -> Result<Found> {
     settle_all(cx, account).await?;
-    let listed =
-        cx.policy().folders(&account.name).map(|names| names.iter().map(|name| in_folder(name)));
-    let filter = Filter::all_of([filter.clone(), listed.map_or(Filter::ANY, Filter::any_of)]);
+    let filter = Filter::all_of([filter.clone(), listed_folders(cx, account)]);
     let mut search = Search { filter, below, limit: limit.min(limits::PAGE_ITEMS) };
     let mut all =
         Found { messages: Vec::new(), more: true, unevaluated: Filter::ANY, gaps: Vec::new() };
@@ -104,6 +121,9 @@ pub(crate) async fn find(
         (cx.progress)(all.messages.len(), None);
         search =
             Search { below: last, limit: (search.limit * 2).min(limits::PAGE_ITEMS), ..search };
+    }
+    if let Ok(index) = account.index() {
+        index.follow(indexed_folders(cx, account).unwrap_or(Filter::NONE));
     }
     all.more |= all.messages.len() > limit;
     all.messages.truncate(limit);

@@ -8,6 +8,7 @@ mod collection;
 mod contact;
 mod event;
 mod import;
+mod index;
 mod mail;
 mod monitor;
 mod oversight;

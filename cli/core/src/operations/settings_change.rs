@@ -93,13 +93,16 @@ impl Action for ChangeSettings {
             settings.check(&self.change)?;
             settings.grants().keep_client_secret(hosted, &client.secret, approved).await?;
         }
+        let mut outcome = Outcome::done(approved.id());
         if let Some(removed) = before.as_ref().filter(|_| after.is_none()) {
-            // First, because no command reaches the staging of an account that is gone.
+            // First, because no command reaches the staging or index of an account that is gone.
             settings.check(&self.change)?;
             removed.staging()?.purge(None, approved).await?;
+            if let Ok(index) = removed.index() {
+                outcome.warn(index.purge(approved).await?);
+            }
         }
         settings.apply(&self.change, approved)?;
-        let mut outcome = Outcome::done(approved.id());
         if let Some(before) = before.as_ref().filter(|before| before.config.hosted.is_some())
             && let Err(error) = settings.grants().discard(before, after, approved).await
         {

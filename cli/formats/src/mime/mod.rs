@@ -4,6 +4,7 @@
 //! [`Part::described`] builds it from a server's description. From there on both take the same
 //! path, so every provider reads a message alike.
 
+mod certain;
 mod compose;
 mod content;
 mod decompose;
@@ -21,6 +22,7 @@ use corr_core::Result;
 use corr_core::mail::ports::MailFormat;
 use corr_core::mail::{Body, Outgoing};
 
+pub use certain::certain_value;
 pub use fields::{decode_words, fields};
 pub use headers::{header_date, headers};
 pub use hosted::{Tree, header_of, with_bcc};

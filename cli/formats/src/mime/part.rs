@@ -40,7 +40,7 @@ pub struct Part {
     pub(super) start: Option<String>,
     pub(super) marked_attachment: bool,
     pub(super) wrapping: Wrapping,
-    encoding: TransferEncoding,
+    pub(super) encoding: TransferEncoding,
 }
 
 /// How the lines of a plain text are broken (RFC 3676).

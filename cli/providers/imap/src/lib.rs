@@ -11,6 +11,7 @@ mod read;
 mod search;
 mod session;
 mod sharing;
+mod sketching;
 mod watch;
 mod write;
 
@@ -37,6 +38,7 @@ pub struct Imap {
     pool: Pool,
     catalog: Mutex<Option<Arc<Catalog>>>,
     indexes: Mutex<HashMap<FolderKey, Index>>,
+    search_index: Option<Arc<corr_index::Index>>,
     /// Whether the server has refused to search for text outside ASCII.
     searches_ascii_only: AtomicBool,
     /// Whether the server has answered a MOVE with COPYUID, so that its silence means "not moved".
@@ -50,9 +52,15 @@ impl Imap {
             pool: Pool::new(endpoint, login),
             catalog: Mutex::default(),
             indexes: Mutex::default(),
+            search_index: None,
             searches_ascii_only: AtomicBool::default(),
             reports_moves: AtomicBool::default(),
         }
+    }
+
+    /// Searches skip what the index rules out, whenever it is enabled.
+    pub fn with_index(self, index: Arc<corr_index::Index>) -> Self {
+        Self { search_index: Some(index), ..self }
     }
 }
 

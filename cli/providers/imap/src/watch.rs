@@ -10,12 +10,12 @@ use crate::message::Id;
 use crate::protocol::{Command, Uids};
 use crate::session::{Visit, Visited};
 
-async fn visit(imap: &Imap, visit: Visit) -> Result<Visited> {
+pub(crate) async fn visit(imap: &Imap, visit: Visit) -> Result<Visited> {
     imap.pool.visit(&[visit]).await?.pop().ok_or_else(Error::gone)?
 }
 
 /// The folder's UIDVALIDITY, and all the UIDs that meet the criteria.
-async fn search(imap: &Imap, folder: &str, criteria: &str) -> Result<(u32, Uids)> {
+pub(crate) async fn search(imap: &Imap, folder: &str, criteria: &str) -> Result<(u32, Uids)> {
     let (mut found, mut below) = (Uids::default(), String::new());
     loop {
         let searches = vec![Command::new(format_args!("{criteria}{below}"))];

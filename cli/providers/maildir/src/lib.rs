@@ -14,6 +14,7 @@ mod order;
 mod read;
 mod search;
 mod sieve;
+mod sketching;
 mod spelling;
 mod store;
 mod tree;
@@ -30,21 +31,44 @@ use corr_core::mail::ports::{
 };
 use corr_core::mail::{Content, File, Folder, FolderKey, Locator, Marks, Summary};
 use corr_core::monitor::{Arrivals, Ring};
+use corr_core::query::Filter;
 use corr_core::{Code, Error, Result, WriteError, WriteResult};
+use corr_index::Index;
 
 pub use crate::keywords::Keywords;
+use crate::search::Verdicts;
 pub use crate::sieve::{Skimmer, widened};
 use crate::store::Store;
 pub use crate::tree::{folder_name, is_bookkeeping};
 
 pub struct Maildir {
     store: Arc<Store>,
+    index: Option<Arc<Index>>,
 }
 
 impl Maildir {
     /// Touches nothing on the disk: a `root` that is no Maildir fails each call instead.
     pub fn new(root: PathBuf) -> Self {
-        Self { store: Arc::new(Store::new(root)) }
+        Self { store: Arc::new(Store::new(root)), index: None }
+    }
+
+    /// Searches skip what the index rules out, whenever it is enabled.
+    pub fn with_index(self, index: Arc<Index>) -> Self {
+        Self { index: Some(index), ..self }
+    }
+
+    async fn ruled_out(&self, filter: &Filter) -> Result<Verdicts> {
+        let Some(index) = self.index.as_ref().filter(|index| index.may_narrow(filter)) else {
+            return Ok(Verdicts::new());
+        };
+        let folders = self.run(Store::tree).await??.folders;
+        let plan = filter.per_folder(&folders);
+        let asked: Vec<_> = plan.iter().map(|(folder, filter)| (&folder.key, filter)).collect();
+        let answers = index.ruled_out(&asked).await;
+        let verdicts = plan.into_iter().zip(answers).filter_map(|((folder, filter), answer)| {
+            Some((folder.key.clone(), (filter, answer.filter(|it| it.epoch == sketching::EPOCH)?)))
+        });
+        Ok(verdicts.collect())
     }
 
     /// Fails only if `work` panics or the runtime shuts down.
@@ -96,7 +120,8 @@ impl MailReader for Maildir {
     async fn search(&self, search: &Search) -> Result<Found> {
         let guard = CancelOnDrop::default();
         let (search, cancelled) = (search.clone(), guard.0.clone());
-        self.run(move |store| store.search(&search, &cancelled)).await?
+        let verdicts = self.ruled_out(&search.filter).await?;
+        self.run(move |store| store.search(&search, &verdicts, &cancelled)).await?
     }
 
     async fn summaries(&self, messages: &[Locator]) -> Result<Vec<Result<Summary>>> {

@@ -1,12 +1,14 @@
 //! Searches folders together, in order of position, until the page is full.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use corr_core::mail::Summary;
 use corr_core::mail::ports::{Found, Search};
+use corr_core::mail::{FolderKey, Summary};
 use corr_core::query::{Filter, Term};
 use corr_core::{Code, Error, Result};
+use corr_index::RuledOut;
 
 use crate::order::{Rank, Walk};
 use crate::sieve::Sieve;
@@ -16,6 +18,9 @@ use crate::store::{Mailbox, Store};
 const BATCH: usize = 1024;
 const GAPS: usize = 20;
 
+/// For some folders, a filter and what the search index rules out for it.
+pub(crate) type Verdicts = HashMap<FolderKey, (Filter, RuledOut)>;
+
 struct Source<'a> {
     mailbox: &'a Mailbox,
     walk: Walk<'a>,
@@ -23,18 +28,28 @@ struct Source<'a> {
 }
 
 impl Store {
-    pub(crate) fn search(&self, search: &Search, cancelled: &AtomicBool) -> Result<Found> {
+    pub(crate) fn search(
+        &self,
+        search: &Search,
+        verdicts: &Verdicts,
+        cancelled: &AtomicBool,
+    ) -> Result<Found> {
         // A file that was changed in place has a new id, which only a new listing shows.
         for _ in 0..2 {
-            if let (found, false) = self.search_once(search, cancelled)? {
+            if let (found, false) = self.search_once(search, verdicts, cancelled)? {
                 return Ok(found);
             }
         }
-        Ok(self.search_once(search, cancelled)?.0)
+        Ok(self.search_once(search, verdicts, cancelled)?.0)
     }
 
     /// Also tells whether a listed file turned out to be gone.
-    fn search_once(&self, search: &Search, cancelled: &AtomicBool) -> Result<(Found, bool)> {
+    fn search_once(
+        &self,
+        search: &Search,
+        verdicts: &Verdicts,
+        cancelled: &AtomicBool,
+    ) -> Result<(Found, bool)> {
         let tree = self.tree()?;
         let mut plan = Vec::new();
         for (folder, filter) in search.filter.per_folder(&tree.folders) {
@@ -46,7 +61,9 @@ impl Store {
                 Ok(mut walk) => {
                     walk.floor = floor(filter);
                     gaps.extend(walk.listing.gaps.iter().cloned());
-                    sources.push(Source { mailbox, walk, sieve: Sieve::new(filter) });
+                    let verdict = verdicts.get(&mailbox.folder.key).filter(|(of, _)| of == filter);
+                    let sieve = Sieve::new(filter, verdict.map(|(_, ruled_out)| ruled_out));
+                    sources.push(Source { mailbox, walk, sieve });
                 }
                 Err(error) if plan.len() == 1 => return Err(error),
                 Err(error) => gaps.push(error),

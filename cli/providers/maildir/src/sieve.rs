@@ -6,13 +6,16 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use corr_core::mail::{Headers, Summary};
 use corr_core::query::{Field, Filter, Term};
 use corr_formats::mime::Layout;
+use corr_index::RuledOut;
 
 use crate::message::{self, Message};
+use crate::sketching;
 use crate::spelling::Spelling;
 use crate::store::{Failure, Stored};
 
 pub(crate) struct Sieve<'a> {
     filter: &'a Filter,
+    ruled_out: Option<&'a RuledOut>,
     /// What every match fulfils, judging by the listing alone.
     by_listing: Filter,
     /// The same, judging by the header too, if the filter asks about attachments.
@@ -23,13 +26,14 @@ pub(crate) struct Sieve<'a> {
 }
 
 impl<'a> Sieve<'a> {
-    pub(crate) fn new(filter: &'a Filter) -> Self {
+    pub(crate) fn new(filter: &'a Filter, ruled_out: Option<&'a RuledOut>) -> Self {
         let is_listed = |term: &Term| matches!(term, Term::Marked(_) | Term::Larger(_));
         let by_header = widened(filter, |term| *term != Term::HasAttachment);
         let by_header = (by_header != *filter).then_some(by_header);
         let skimmer = Skimmer::new(filter);
         Self {
             filter,
+            ruled_out,
             by_listing: widened(filter, is_listed),
             by_header,
             skimmer,
@@ -43,6 +47,11 @@ impl<'a> Sieve<'a> {
         if self.by_listing != Filter::ANY
             && rules_out(&self.by_listing, &message::outline(stored, Headers::default()))
         {
+            return Ok(None);
+        }
+        if self.ruled_out.is_some_and(|all| all.contains(sketching::number(stored.entry.id))) {
+            // A file that was changed in place is another message, which the index has not seen.
+            stored.entry.confirmed_path(&stored.mailbox.path)?;
             return Ok(None);
         }
         let lineage = &stored.entry.learnt.lineage;

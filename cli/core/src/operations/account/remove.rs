@@ -3,7 +3,7 @@
 use crate::host::SettingsChange;
 use crate::operations::prelude::*;
 
-/// Remove an account from corr, with its keyring entries, grants, browser profile, policy and imports; its mail is not touched
+/// Remove an account from corr, with its keyring entries, grants, browser profile, policy, index and imports; its mail is not touched
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Remove {
     /// The account's name

@@ -11,6 +11,8 @@ const RANGES_PER_COMMAND: usize = 350;
 pub(crate) struct Uids(Vec<(u32, u32)>);
 
 impl Uids {
+    pub(crate) const NONE: Self = Self(Vec::new());
+
     /// The ranges of a sequence set, in the order written.
     pub(crate) fn ranges_in(text: &str) -> Option<Vec<RangeInclusive<u32>>> {
         let range = |item: &str| {
@@ -99,6 +101,11 @@ impl Uids {
             room -= 1;
         }
         parts
+    }
+
+    /// Parts of any size, each short enough for one command.
+    pub(crate) fn in_commands(&self) -> Vec<Self> {
+        self.0.chunks(RANGES_PER_COMMAND).map(|ranges| Self(ranges.to_vec())).collect()
     }
 
     fn ranges(&self) -> impl DoubleEndedIterator<Item = RangeInclusive<u32>> {

@@ -4,7 +4,8 @@
 //! never change, so what is learned about them holds for as long as the folder's UIDVALIDITY.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Instant;
+use std::ops::RangeInclusive;
+use std::time::{Duration, Instant};
 
 use corr_core::query::Filter;
 
@@ -12,14 +13,34 @@ use super::criteria::Day;
 use crate::protocol::Uids;
 
 const HORIZONS: usize = 16;
+/// After this long the whole folder is searched again, in the same flight. That brings back what a
+/// server hid for a while, as Yahoo does with the older part of a large folder.
+const RECALLED_FOR: Duration = Duration::from_mins(5);
 
 /// The messages that matched a filter, of all those up to `top`. Some may have gone since.
 #[derive(Clone)]
 pub(super) struct Matches {
     pub(super) uids: Uids,
     pub(super) top: u32,
-    /// When the whole folder was last searched for them.
+    /// Those that were left unsearched, because the page was full without them.
+    pub(super) pending: Uids,
+    /// When the search for them last began afresh.
     pub(super) searched: Instant,
+}
+
+impl Matches {
+    pub(super) fn none() -> Self {
+        Self { uids: Uids::NONE, top: 0, pending: Uids::NONE, searched: Instant::now() }
+    }
+
+    pub(super) fn is_old(&self) -> bool {
+        self.searched.elapsed() > RECALLED_FOR
+    }
+
+    /// These, and every UID that may have come after them up to `top`.
+    pub(super) fn up_to(&self, top: u32) -> Uids {
+        self.uids.with(&Uids::of_ranges([self.top.saturating_add(1)..=top]))
+    }
 }
 
 #[derive(Default)]
@@ -98,6 +119,13 @@ impl Index {
     pub(super) fn possibly_from(&self, second: i64, uids: &Uids) -> Uids {
         let horizons = self.horizons.range(..=Day::of_arrivals_from(second));
         horizons.fold(uids.without(&self.dated), |rest, (_, earlier)| rest.without(earlier))
+    }
+
+    /// Those of `uids` whose dates, known or not, could be within `seconds`.
+    pub(super) fn possibly_within(&self, seconds: RangeInclusive<i64>, uids: &Uids) -> Uids {
+        let dated = self.down_from(*seconds.end()).take_while(|(at, _)| at >= seconds.start());
+        let dated = dated.map(|(_, uid)| uid).filter(|uid| uids.contains(*uid));
+        self.possibly_from(*seconds.start(), uids).with(&dated.collect())
     }
 
     pub(super) fn note_horizon(&mut self, day: Day, earlier: Uids) {

@@ -1,11 +1,14 @@
 //! Lists and searches, in order of date.
 //!
 //! The first flight searches every folder, and fetches the rows that the [`index`] predicts.
-//! Further flights fetch only what [`page`] still needs in order to be sure.
+//! Further flights fetch only what [`page`] still needs in order to be sure. A search for text
+//! goes through a large folder in windows, as [`scan`] cuts them.
 
+mod asking;
 mod criteria;
 mod index;
 mod page;
+mod scan;
 mod scope;
 
 use std::sync::atomic::Ordering::Relaxed;
@@ -18,9 +21,11 @@ use corr_core::{Code, Error, Result};
 use self::criteria::Dialect;
 pub(crate) use self::index::Index;
 use self::page::{Indexes, Page, SPARE};
+use self::scan::Pace;
 use self::scope::{Scope, Setback};
 use crate::catalog::Catalog;
 use crate::session::{Visit, Visited};
+use crate::sketching::Reach;
 use crate::{Imap, folders, locked, message};
 
 const ATTEMPTS: usize = 5;
@@ -47,6 +52,7 @@ async fn attempt(imap: &Imap, search: &Search) -> Result<Result<Found, Setback>>
     let dialect = Dialect { ascii_only: imap.searches_ascii_only.load(Relaxed) };
     let (period, unevaluated) = dialect.split(&search.filter);
     let mut page = Page::new(scopes(imap, &catalog, dialect, search), search, period);
+    narrow(imap, &catalog, &mut page.scopes).await;
     let is_outdated = |current: &Catalog| {
         search.filter.per_folder(&current.folders) != search.filter.per_folder(&catalog.folders)
     };
@@ -94,6 +100,25 @@ fn scopes(imap: &Imap, catalog: &Catalog, dialect: Dialect, search: &Search) -> 
             Some(Scope::new(catalog.mailbox(&folder.key)?, filter, index, search.below.is_some()))
         });
     scopes.collect()
+}
+
+/// Spares the server what reading it can, by windows and by the search index.
+async fn narrow(imap: &Imap, catalog: &Catalog, scopes: &mut [Scope]) {
+    let server = &catalog.capabilities;
+    // Gmail reads no message to answer, and under a cap a folder's UIDs cannot all be known.
+    if server.is_gmail() || server.message_limit().is_some() {
+        return;
+    }
+    let round_trip = imap.pool.round_trip();
+    for scope in &mut *scopes {
+        scope.pace = Pace::of(&scope.filter, round_trip);
+    }
+    let (Some(index), Ok(reach)) = (&imap.search_index, Reach::of(server)) else { return };
+    let plan: Vec<_> = scopes.iter().map(|it| (&it.mailbox.folder.key, &it.filter)).collect();
+    let verdicts = index.ruled_out(&plan).await;
+    for (scope, ruled_out) in scopes.iter_mut().zip(verdicts) {
+        scope.ruled_out = ruled_out.and_then(|ruled_out| reach.uids(&ruled_out));
+    }
 }
 
 /// Runs `work` under the lock, with an index for each of the page's folders.

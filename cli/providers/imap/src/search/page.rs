@@ -1,7 +1,8 @@
 //! Works out which messages make up a page, and what must still be asked to be sure of it.
 //!
 //! The leaders are the latest matches whose dates are known. The page is certain once no match of
-//! unknown date could come before the last leader, and every leader's row has been fetched.
+//! unknown date could come before the last leader, nor any message that is still unsearched, and every
+//! leader's row has been fetched.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -9,9 +10,10 @@ use std::collections::HashMap;
 use corr_core::mail::ports::Search;
 use corr_core::mail::{FolderKey, Position, Role, Summary};
 
+use super::asking::Wants;
 use super::criteria::{Day, Period};
 use super::index::Index;
-use super::scope::{Scope, Wants};
+use super::scope::Scope;
 use crate::message::position;
 use crate::protocol::Uids;
 
@@ -23,6 +25,8 @@ const FEW: usize = 50;
 const DATES: (usize, usize) = (500, 16_000);
 /// A horizon is laid this many messages beyond the page, to serve the next pages too.
 const LOOKAHEAD: usize = 225;
+/// A window is at least and at most this many times what has been searched before it.
+const GROWTH: (usize, usize) = (2, 40);
 
 pub(super) type Indexes = HashMap<FolderKey, Index>;
 
@@ -60,21 +64,62 @@ impl<'a> Page<'a> {
     /// What to ask in each scope next.
     pub(super) fn wants(&mut self, indexes: &Indexes) -> Vec<Wants> {
         let mut wants: Vec<_> = self.scopes.iter().map(|_| Wants::default()).collect();
-        if !self.scopes.iter().all(Scope::is_known) {
-            return wants;
+        if self.scopes.iter().all(Scope::is_known) {
+            let leaders = self.leaders(indexes, self.wanted + LOOKAHEAD);
+            self.want_messages(&mut wants, &leaders, indexes);
+            if self.scopes.iter().all(|scope| scope.has_searched) {
+                self.want_windows(&mut wants, &leaders, indexes);
+            }
         }
-        let leaders = self.leaders(indexes, self.wanted + LOOKAHEAD);
+        wants
+    }
+
+    /// Searches on until one match more than the page is known, and after that only what could
+    /// still come before the page's end. Dates need not follow UIDs, so a horizon tells which.
+    fn want_windows(&self, wants: &mut [Wants], leaders: &[Leader], indexes: &Indexes) {
+        if self.scopes.iter().all(|scope| scope.pending().is_empty()) {
+            return;
+        }
+        let undated = |from| self.rivals(indexes, from).iter().map(Uids::len).sum::<usize>();
+        let found = leaders.len() + undated(self.period.since);
+        let enough = self.wanted.max(self.first(leaders, self.wanted).len()) + 1;
+        let end = match leaders.get(self.wanted - 1) {
+            _ if found < enough => self.period.since,
+            Some(last) if undated(last.second) == 0 => last.second,
+            _ => return,
+        };
+        // Half as much again as the matches so far promise.
+        let growth =
+            (3 * enough.saturating_sub(found) / 2 / found.max(1)).clamp(GROWTH.0, GROWTH.1);
+        let horizon = (end > i64::MIN).then(|| Day::of_arrivals_from(end));
+        for (wants, scope) in wants.iter_mut().zip(&self.scopes) {
+            let Some(scan) = scope.scan.as_ref().filter(|it| !it.pending.is_empty()) else {
+                continue;
+            };
+            let index = &indexes[&scope.mailbox.folder.key];
+            let open = index.possibly_within(end..=self.start(), &scan.pending);
+            match horizon.filter(|day| !scope.horizons_asked.contains(day)) {
+                Some(day) if open.len() > scan.size(0) / 2 => {
+                    wants.horizon.get_or_insert(day);
+                }
+                _ => wants.window = scan.window(&open, growth),
+            }
+        }
+    }
+
+    /// The rows and dates of the matches so far.
+    fn want_messages(&mut self, wants: &mut [Wants], leaders: &[Leader], indexes: &Indexes) {
         let last = leaders.get(self.wanted - 1).map(|leader| leader.second);
         let rivals = self.rivals(indexes, last.unwrap_or(self.period.since));
         let are_few = rivals.iter().map(Uids::len).sum::<usize>() <= self.wanted + FEW;
         let lacks_row = |leader: &Leader| !self.scopes[leader.scope].rows.contains_key(&leader.uid);
         if rivals.iter().all(Uids::is_empty)
-            && !self.first(&leaders, self.wanted).iter().any(lacks_row)
+            && !self.first(leaders, self.wanted).iter().any(lacks_row)
         {
-            return wants;
+            return;
         }
         let mut guesses = if self.has_guessed { 0 } else { 4 * self.wanted + FEW };
-        let leading = self.first(&leaders, self.wanted + SPARE);
+        let leading = self.first(leaders, self.wanted + SPARE);
         for (at, (wants, rivals)) in wants.iter_mut().zip(rivals).enumerate() {
             let own = || leading.iter().filter(|leader| leader.scope == at);
             wants.rows =
@@ -104,7 +149,6 @@ impl<'a> Page<'a> {
             self.dates_at_once = (self.dates_at_once << u8::from(self.has_guessed)).min(DATES.1);
             self.has_guessed = true;
         }
-        wants
     }
 
     /// The page and whether more may follow, once nothing is wanted. `None` means that copies left
@@ -129,6 +173,12 @@ impl<'a> Page<'a> {
         Some((messages, more))
     }
 
+    /// The latest second that the page can have.
+    fn start(&self) -> i64 {
+        let below = self.search.below.as_ref().map_or(i64::MAX, |below| below.second);
+        below.min(self.period.before.saturating_sub(1))
+    }
+
     fn is_below(&self, position: &Position) -> bool {
         self.search.below.as_ref().is_none_or(|below| position < below)
     }
@@ -136,14 +186,13 @@ impl<'a> Page<'a> {
     /// At least the `count` latest matches of known date, if there are so many, the latest first.
     fn leaders(&self, indexes: &Indexes, count: usize) -> Vec<Leader> {
         let below = self.search.below.as_ref().map_or(i64::MAX, |below| below.second);
-        let start = below.min(self.period.before.saturating_sub(1));
         let mut leaders = Vec::new();
         for (at, scope) in
             self.scopes.iter().enumerate().filter(|(_, scope)| !scope.candidates.is_empty())
         {
             let key = &scope.mailbox.folder.key;
             let dated = indexes[key]
-                .down_from(start)
+                .down_from(self.start())
                 .take_while(|(second, _)| *second >= self.period.since);
             let matches = dated.filter(|&(second, uid)| {
                 scope.candidates.contains(uid)

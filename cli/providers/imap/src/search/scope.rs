@@ -1,26 +1,19 @@
-//! One folder's part in a search: what to ask there, and what the answers teach.
+//! One folder's part in a search, and what the server's answers teach.
 
 use std::collections::HashMap;
-use std::time::{Duration, Instant};
 
 use corr_core::mail::Summary;
 use corr_core::query::{Filter, Term};
 use corr_core::{Code, Error};
 
-use super::criteria::{Day, keys};
+use super::asking::Wants;
+use super::criteria::Day;
 use super::index::{Index, Matches};
+use super::scan::{Pace, Scan};
 use crate::catalog::Mailbox;
 use crate::message::{self, Id};
-use crate::protocol::{Command, Uids};
-use crate::session::{Visit, Visited};
-
-/// Rows are asked for this many new UIDs before it is known whether there are any.
-const ARRIVALS: u32 = 64;
-/// From this size on, two connections share the scan for text.
-const LARGE_FOLDER: usize = 10_000;
-/// After this long the whole folder is searched again, in the same flight. That brings back what a
-/// server hid for a while, as Yahoo does with the older part of a large folder.
-const RECALLED_FOR: Duration = Duration::from_mins(5);
+use crate::protocol::Uids;
+use crate::session::Visited;
 
 /// Why a search must start again.
 pub(super) enum Setback {
@@ -31,31 +24,33 @@ pub(super) enum Setback {
 
 /// What a search in flight is for.
 #[derive(Clone, Copy)]
-enum Question {
+pub(super) enum Question {
     Matches,
+    /// Which messages there are, so that they can be searched in windows.
+    Members,
     Deleted,
     /// Which messages up to this UID arrived on or after the day.
     Horizon(Day, u32),
 }
 
-/// What the next flight asks in a folder.
-#[derive(Default)]
-pub(super) struct Wants {
-    pub(super) rows: Uids,
-    pub(super) dates: Uids,
-    pub(super) horizon: Option<Day>,
-}
-
 pub(super) struct Scope {
     pub(super) mailbox: Mailbox,
     /// As the server evaluates it.
-    filter: Filter,
+    pub(super) filter: Filter,
+    /// `None` where the folder is searched whole.
+    pub(super) pace: Option<Pace>,
+    /// What the search index rules out, under this UIDVALIDITY.
+    pub(super) ruled_out: Option<(u32, Uids)>,
+    pub(super) scan: Option<Scan>,
+    pub(super) has_surveyed: bool,
     validity: Option<u32>,
     /// What an earlier search found, so that only later arrivals need searching.
-    recalled: Option<Matches>,
+    pub(super) recalled: Option<Matches>,
     /// Whether [`Self::recalled`] only serves to predict the page.
     is_stale: bool,
-    has_searched: bool,
+    pub(super) has_searched: bool,
+    /// What this search has found, for its further pages.
+    matches: Matches,
     /// The messages that match, as far as is known.
     pub(super) candidates: Uids,
     pub(super) rows: HashMap<u32, Summary>,
@@ -64,8 +59,8 @@ pub(super) struct Scope {
     pub(super) failure: Option<Error>,
     pub(super) unreadable: Vec<Error>,
     pub(super) is_capped: bool,
-    asked: Wants,
-    questions: Vec<Question>,
+    pub(super) asked: Wants,
+    pub(super) questions: Vec<Question>,
 }
 
 impl Scope {
@@ -80,11 +75,14 @@ impl Scope {
             mailbox,
             filter,
             validity: index.validity,
-            is_stale: recalled
-                .as_ref()
-                .is_some_and(|known| known.searched.elapsed() > RECALLED_FOR),
+            is_stale: recalled.as_ref().is_some_and(Matches::is_old),
             recalled,
+            pace: None,
+            ruled_out: None,
+            scan: None,
+            has_surveyed: false,
             has_searched: false,
+            matches: Matches::none(),
             rows: HashMap::new(),
             horizons_asked: Vec::new(),
             failure: None,
@@ -100,80 +98,14 @@ impl Scope {
         self.has_searched || self.recalled.is_some()
     }
 
-    fn trusted(&self) -> Option<&Matches> {
+    pub(super) fn trusted(&self) -> Option<&Matches> {
         self.recalled.as_ref().filter(|_| !self.is_stale)
     }
 
-    /// The next flight's visits: none, one, or two that share a slow search.
-    pub(super) fn ask(&mut self, mut wants: Wants, index: &Index) -> Vec<Visit> {
-        let mut searches = if self.has_searched { Vec::new() } else { self.searches(index) };
-        let halves = searches.len() == 2 && self.filter != Filter::ANY;
-        if let Some(day) = wants.horizon {
-            self.horizons_asked.push(day);
-            searches.push((
-                Question::Horizon(day, self.candidates.top()),
-                Command::new(day.key("SINCE")),
-            ));
-        }
-        let mut rows = wants.rows.clone();
-        if let Some(Matches { top, .. }) = self.recalled
-            && !self.has_searched
-            && self.filter == Filter::ANY
-        {
-            rows =
-                rows.with(&Uids::of_ranges([top.saturating_add(1)..=top.saturating_add(ARRIVALS)]));
-        }
-        wants.dates = wants.dates.without(&rows);
-        let mut visit = Visit::to(&self.mailbox.name).fetch(rows, message::row());
-        visit = visit.fetch(wants.dates.clone(), message::DATES);
-        (self.questions, visit.searches) = searches.into_iter().unzip();
-        self.asked = wants;
-        let mut visits = Vec::new();
-        if halves {
-            visit.is_slow = true;
-            let searches = vec![visit.searches.remove(0)];
-            visits.push(Visit { searches, is_slow: true, ..Visit::to(&self.mailbox.name) });
-        }
-        if !visit.searches.is_empty() || !visit.fetches.is_empty() {
-            visits.push(visit);
-        }
-        visits
-    }
-
-    /// The searches that find the folder's matches.
-    fn searches(&self, index: &Index) -> Vec<(Question, Command<'static>)> {
-        let is_list = self.filter == Filter::ANY;
-        let criteria = if is_list {
-            Command::new("ALL")
-        } else {
-            Command::new("UNDELETED ").then(keys(&self.filter))
-        };
-        let within = |uids: String| {
-            (Question::Matches, Command::new(format_args!("UID {uids} ")).then(criteria.clone()))
-        };
-        let scans = self
-            .filter
-            .terms()
-            .iter()
-            .any(|(term, _)| matches!(term, Term::Text(..) | Term::Related(_)));
-        let (size, top) = index.extent;
-        let mut searches = match self.trusted() {
-            Some(known) => vec![within(format!("{}:*", known.top.saturating_add(1)))],
-            None if scans && size >= LARGE_FOLDER && top > 1 => {
-                let members = index.matches(&Filter::ANY).map(|members| &members.uids);
-                let middle =
-                    members.and_then(|uids| uids.iter().nth(uids.len() / 2)).unwrap_or(top / 2);
-                vec![
-                    within(format!("1:{middle}")),
-                    within(format!("{}:*", middle.saturating_add(1))),
-                ]
-            }
-            None => vec![(Question::Matches, criteria.clone())],
-        };
-        if is_list && (self.trusted().is_none() || !index.deleted.is_empty()) {
-            searches.push((Question::Deleted, Command::new("DELETED")));
-        }
-        searches
+    /// The messages that may match and have not been searched.
+    pub(super) fn pending(&self) -> &Uids {
+        static NONE: Uids = Uids::NONE;
+        self.scan.as_ref().map_or(&NONE, |scan| &scan.pending)
     }
 
     /// Takes in the outcomes of the visits that [`Self::ask`] gave.
@@ -204,39 +136,56 @@ impl Scope {
     }
 
     fn learn_hits(&mut self, visits: &mut [Visited], index: &mut Index) -> Result<(), Setback> {
-        let none = || Matches { uids: Uids::default(), top: 0, searched: Instant::now() };
-        let mut matches = self.trusted().cloned().unwrap_or_else(none);
         let seen_top = visits.iter().map(|visited| visited.selection.top).min().unwrap_or(0);
         let answers = visits.iter_mut().flat_map(|visited| std::mem::take(&mut visited.hits));
+        let mut found = None::<Uids>;
         for (question, hits) in std::mem::take(&mut self.questions).into_iter().zip(answers) {
             match (question, hits.uids) {
                 _ if hits.charset_refused => return Err(Setback::CharsetRefused),
                 (Question::Matches, Ok(uids)) => {
                     self.is_capped |= hits.is_partial;
-                    matches.uids = matches.uids.with(&uids);
+                    found = Some(found.unwrap_or_default().with(&uids));
                 }
                 (Question::Matches, Err(error)) => self.fail(error),
                 (Question::Deleted, Ok(uids)) => index.deleted = uids,
+                (Question::Members, Ok(uids)) if !hits.is_partial => {
+                    let top = uids.top().max(seen_top);
+                    index
+                        .note_matches(&Filter::ANY, Some(Matches { uids, top, ..Matches::none() }));
+                }
                 (Question::Horizon(day, top), Ok(later)) if !hits.is_partial => {
                     index.note_horizon(day, Uids::of_ranges([1..=top]).without(&later));
                 }
-                // Without these the page only costs more fetches.
-                (Question::Deleted | Question::Horizon(..), _) => {}
+                // Without these the page only costs more work.
+                (Question::Deleted | Question::Members | Question::Horizon(..), _) => {}
             }
         }
-        if std::mem::replace(&mut self.has_searched, true) || self.failure.is_some() {
-            return Ok(());
+        if let Some(found) = found.filter(|_| self.failure.is_none()) {
+            self.learn_matches(&found, seen_top, index);
         }
-        let is_list = self.filter == Filter::ANY;
-        self.candidates =
-            if is_list { matches.uids.without(&index.deleted) } else { matches.uids.clone() };
-        matches.top = matches.top.max(matches.uids.top()).max(seen_top);
+        Ok(())
+    }
+
+    fn learn_matches(&mut self, found: &Uids, seen_top: u32, index: &mut Index) {
+        if std::mem::replace(&mut self.has_searched, true) {
+            self.candidates = self.candidates.with(found);
+        } else {
+            // Only the first search reaches to the end of the folder.
+            self.matches = self.trusted().cloned().unwrap_or_else(Matches::none);
+            let scanned_top = self.scan.as_ref().map_or(0, Scan::top);
+            self.matches.top = self.matches.top.max(found.top()).max(seen_top).max(scanned_top);
+            self.candidates = self.matches.uids.with(found);
+            if self.filter == Filter::ANY {
+                self.candidates = self.candidates.without(&index.deleted);
+            }
+        }
+        self.matches.uids = self.matches.uids.with(found);
+        self.matches.pending = self.pending().clone();
         let can_change =
             self.filter.terms().iter().any(|(term, _)| matches!(term, Term::Marked(_)));
         if !can_change && !self.is_capped {
-            index.note_matches(&self.filter, Some(matches));
+            index.note_matches(&self.filter, Some(self.matches.clone()));
         }
-        Ok(())
     }
 
     /// Returns how many of the messages asked for are no longer there.
@@ -279,5 +228,6 @@ impl Scope {
 
     pub(super) fn fail(&mut self, error: Error) {
         (self.failure, self.has_searched, self.candidates) = (Some(error), true, Uids::default());
+        self.scan = None;
     }
 }

@@ -1,6 +1,6 @@
 //! One signed-in connection, which remembers the folder that it has selected.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use corr_core::{Code, Error, Result, product};
 use corr_transport::Tls;
@@ -67,12 +67,14 @@ pub(crate) struct Connection {
     introduced: bool,
     /// False while a flight is out, and for good once one has failed or been dropped.
     in_step: bool,
+    /// The time of its quickest flight so far.
+    pub(super) round_trip: Option<Duration>,
 }
 
 impl Connection {
     pub(super) fn new(channel: Channel<Tls>) -> Self {
         let introduced = !channel.capabilities.has("ID");
-        Self { channel, selection: None, introduced, in_step: true }
+        Self { channel, selection: None, introduced, in_step: true, round_trip: None }
     }
 
     pub(crate) fn capabilities(&self) -> &Capabilities {
@@ -117,7 +119,9 @@ impl Connection {
         let preamble = flight.len();
         flight.extend(commands);
         self.in_step = false;
+        let began = Instant::now();
         let mut replies = self.channel.run(&flight).await?;
+        self.round_trip = self.round_trip.into_iter().chain([began.elapsed()]).min();
         tracing::debug!(commands = flight.len(), "IMAP flight answered");
         if replies.iter().any(is_not_connected) {
             return Err(not_connected());

@@ -66,6 +66,11 @@ impl Pool {
         self.lease(folder.as_slice(), true).await
     }
 
+    /// How far away the server is, as far as the idle connections tell.
+    pub(crate) fn round_trip(&self) -> Duration {
+        locked(&self.state).idle.iter().filter_map(|idle| idle.round_trip).min().unwrap_or_default()
+    }
+
     /// A connection that the pool neither counts nor takes back.
     pub(crate) async fn open_apart(&self) -> Result<Connection> {
         self.door.open().await

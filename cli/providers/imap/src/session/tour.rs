@@ -68,14 +68,19 @@ impl Pool {
     }
 }
 
-/// Slow visits get a connection each, and so does the inbox, which thus stays selected.
+/// Slow visits get a connection each as far as those go, and so does the inbox, which thus stays
+/// selected.
 fn lanes(visits: &[Visit]) -> Vec<Lane<'_>> {
     let mut waiting: Lane<'_> = visits.iter().enumerate().collect();
     waiting.sort_by_key(|(_, visit)| (visit.folder != INBOX, !visit.is_slow));
     let alone = waiting.iter().take_while(|(_, visit)| visit.folder == INBOX || visit.is_slow);
-    let sharing = waiting.split_off(alone.count().min(CONNECTIONS - 1));
-    let mut lanes: Vec<_> = waiting.into_iter().map(|visit| vec![visit]).collect();
+    let sharing = waiting.split_off(alone.count());
+    let mut lanes = dealt(&waiting, waiting.len().min(CONNECTIONS - 1));
     let count = sharing.len().div_ceil(VISITS_PER_LANE).min(CONNECTIONS - lanes.len());
-    lanes.extend((0..count).map(|at| sharing.iter().copied().skip(at).step_by(count).collect()));
+    lanes.extend(dealt(&sharing, count));
     lanes
+}
+
+fn dealt<'a>(visits: &Lane<'a>, lanes: usize) -> Vec<Lane<'a>> {
+    (0..lanes).map(|at| visits.iter().copied().skip(at).step_by(lanes).collect()).collect()
 }

@@ -7,5 +7,7 @@ mod order;
 mod quirks;
 mod reading;
 mod searching;
+mod sketches;
 mod trips;
+mod windows;
 mod writing;

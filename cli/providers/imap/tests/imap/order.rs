@@ -52,7 +52,8 @@ impl Model {
                 format!("{} {}", if self.roll(3) == 0 { "pear" } else { "plum" }, self.count);
             let field =
                 date.map(|date| format!("Date: {}\r\n", at(date).strftime("%d %b %Y %T +0000")));
-            let raw = format!("{}Subject: {subject}\r\n\r\nText\r\n", field.unwrap_or_default());
+            let raw =
+                format!("{}Subject: {subject}\r\n\r\nA {subject}.\r\n", field.unwrap_or_default());
             let arrival = at(received).strftime("%d-%b-%Y %T +0000").to_string();
             let is_read = self.roll(4) > 0;
             let flags = if is_read { r"\Seen" } else { "" };
@@ -133,6 +134,20 @@ async fn pages_follow_the_dates_without_gaps_or_repeats() {
     model
         .check(text(Field::Subject, "plum"), |m| m.subject.contains("plum"), (90, 99, false))
         .await;
+    // Bodies are searched in windows, and a late date can lie in any of them.
+    for (word, paging) in [
+        ("pear", (25, 99, false)),
+        ("plum", (30, 3, true)),
+        ("7.", (9, 99, false)),
+        (" 3", (5, 4, true)),
+    ] {
+        let has_word = |m: &Planted| format!("A {}.", m.subject).contains(word);
+        model.check(text(Field::Body, word), has_word, paging).await;
+        let recent = Filter::all_of([text(Field::Body, word), since(low), since(high).negated()]);
+        model
+            .check(recent, |m| has_word(m) && (low..high).contains(&m.second), (20, 2, false))
+            .await;
+    }
     model.account.restart();
     model
         .check(Filter::from(Term::Marked(Mark::Read)).negated(), |m| !m.is_read, (7, 9, false))

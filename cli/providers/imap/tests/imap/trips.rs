@@ -1,13 +1,10 @@
 //! What each job costs on a warm connection.
 
-use corr_core::mail::ports::{Freshness, MailReader, MailWriter, Search};
+use corr_core::mail::ports::{Freshness, MailReader, MailWriter};
 use corr_core::mail::{Counts, Mark};
 use corr_core::query::Field;
-use corr_imap::Imap;
-use corr_test_support::{Proxy, Rig};
-use corr_transport::Endpoint;
 
-use crate::account::{Account, Fate, adding, fates, letter, subjects, text, within};
+use crate::account::{Account, Fate, adding, fates, letter, subjects, text};
 
 #[tokio::test]
 async fn a_list_read_mark_move_or_add_is_one_trip() {
@@ -58,26 +55,4 @@ async fn counted_folders_are_one_trip_with_or_without_list_status() {
         assert!(folders.iter().all(|folder| folder.counts.is_some()));
         assert_eq!(account.trips(account.imap.folders(Freshness::Known)).await.0, 0);
     }
-}
-
-#[tokio::test]
-async fn a_large_folder_is_listed_without_fetching_all_its_dates_and_scanned_in_halves() {
-    let rig = Rig::builder().messages(10_000).start();
-    let proxy = Proxy::imap(&rig).start();
-    let imap = Imap::new(Endpoint::new(proxy.server(), &proxy.trust()).unwrap(), rig.login());
-    let find = async |filter, needle: &str| {
-        proxy.reset();
-        let found = imap.search(&Search { filter, below: None, limit: 25 }).await.unwrap();
-        let refs = subjects(&found.messages).into_iter().rev().map(|s| &s[s.len() - 8..]);
-        assert_eq!(refs.collect::<Vec<_>>(), rig.needles[needle].refs);
-        proxy.transcript().iter().filter(|line| line.contains(" FETCH (UID")).count()
-    };
-    assert!(find(within("INBOX"), "newest").await <= 500);
-    assert!(find(within("INBOX"), "newest").await < 30);
-    assert_eq!(proxy.round_trips(), 1);
-
-    find(text(Field::From, &rig.needles["sender"].term), "sender").await;
-    let mut halves = proxy.commands();
-    halves.retain(|line| line.verb == "UID SEARCH" && line.contains(") UID "));
-    assert!(halves.len() == 2 && halves[0].connection != halves[1].connection, "{halves:?}");
 }

@@ -1,0 +1,140 @@
+//! What the next flight asks in one folder.
+
+use corr_core::query::Filter;
+
+use super::criteria::{Day, keys};
+use super::index::{Index, Matches};
+use super::scan::{Pace, Scan};
+use super::scope::{Question, Scope};
+use crate::message;
+use crate::protocol::{Command, Uids};
+use crate::session::Visit;
+
+/// Rows are asked for this many new UIDs before it is known whether there are any.
+const ARRIVALS: u32 = 64;
+/// When the search index leaves no more candidates than this, their rows come with the search.
+const LIKELY: usize = 40;
+
+#[derive(Default)]
+pub(super) struct Wants {
+    pub(super) rows: Uids,
+    pub(super) dates: Uids,
+    pub(super) horizon: Option<Day>,
+    /// The messages to search next.
+    pub(super) window: Uids,
+}
+
+type Searches = Vec<(Question, Command<'static>)>;
+
+impl Scope {
+    /// The next flight's visits: none, one, or several that share a slow search.
+    pub(super) fn ask(&mut self, mut wants: Wants, index: &Index) -> Vec<Visit> {
+        let mut rows = wants.rows.clone();
+        let mut shares = if self.has_searched {
+            self.shares(&wants.window, None)
+        } else {
+            self.first_searches(index, &mut rows)
+        };
+        let is_slow = shares.len() > 1;
+        let mut last = shares.pop().unwrap_or_default();
+        if let Some(day) = wants.horizon {
+            self.horizons_asked.push(day);
+            let top = self.candidates.top().max(self.pending().top());
+            last.push((Question::Horizon(day, top), Command::new(day.key("SINCE"))));
+        }
+        let mut visits = Vec::new();
+        for share in shares.into_iter().chain([last]) {
+            let (questions, searches): (Vec<_>, _) = share.into_iter().unzip();
+            self.questions.extend(questions);
+            visits.push(Visit { searches, is_slow, ..Visit::to(&self.mailbox.name) });
+        }
+        wants.dates = wants.dates.without(&rows);
+        let last = visits.pop().unwrap_or_default().fetch(rows, message::row());
+        let last = last.fetch(wants.dates.clone(), message::DATES);
+        self.asked = wants;
+        visits.extend(Some(last).filter(|it| !it.searches.is_empty() || !it.fetches.is_empty()));
+        visits
+    }
+
+    /// The searches that begin to find the folder's matches. Adds the `rows` that they may find.
+    fn first_searches(&mut self, index: &Index, rows: &mut Uids) -> Vec<Searches> {
+        let (is_list, members) = (self.filter == Filter::ANY, index.matches(&Filter::ANY));
+        if is_list && let Some(Matches { top, .. }) = self.recalled {
+            let arrivals = top.saturating_add(1)..=top.saturating_add(ARRIVALS);
+            *rows = rows.with(&Uids::of_ranges([arrivals]));
+        }
+        let survey = (Question::Members, Command::new("ALL"));
+        let mut searches = match (self.trusted().cloned(), self.pace, members) {
+            (Some(Matches { top, pending, .. }), pace, _) => {
+                let known = members.map_or_else(|| Uids::of_ranges([1..=top]), |it| it.up_to(top));
+                self.scan = pace.map(|pace| Scan::new(pace, known, pending));
+                vec![self.within(&format!("{}:*", top.saturating_add(1)))]
+            }
+            (None, Some(pace), Some(members)) => {
+                let mut shares = self.first_window(pace, members, index, rows);
+                if let Some(last) = shares.last_mut().filter(|_| members.is_old()) {
+                    last.push(survey);
+                }
+                return shares;
+            }
+            (None, Some(pace), None) if pace.has_windows() && !self.has_surveyed => {
+                self.has_surveyed = true;
+                vec![survey]
+            }
+            _ => vec![(Question::Matches, self.criteria())],
+        };
+        if is_list && (self.trusted().is_none() || !index.deleted.is_empty()) {
+            searches.push((Question::Deleted, Command::new("DELETED")));
+        }
+        vec![searches]
+    }
+
+    fn first_window(
+        &mut self,
+        pace: Pace,
+        members: &Matches,
+        index: &Index,
+        rows: &mut Uids,
+    ) -> Vec<Searches> {
+        let ruled_out = self.ruled_out.take().filter(|(validity, _)| index.is_for(*validity));
+        let ruled_out = ruled_out.map(|(_, uids)| uids).unwrap_or_default();
+        let top = members.top.max(index.extent.1).max(ruled_out.top());
+        let known = members.up_to(top);
+        let scan = self.scan.insert(Scan::new(pace, known.clone(), known.without(&ruled_out)));
+        let window = scan.window(&scan.pending, 1);
+        if scan.is_plain(&window) {
+            self.scan = None;
+            return vec![vec![(Question::Matches, self.criteria())]];
+        }
+        if window.len() <= LIKELY {
+            *rows = rows.with(&window);
+        }
+        self.shares(&window, Some(top))
+    }
+
+    /// Each connection's searches for a window, and for whatever has arrived after `top`.
+    fn shares(&mut self, window: &Uids, top: Option<u32>) -> Vec<Searches> {
+        let shares = self.scan.as_mut().map(|scan| scan.take(window)).unwrap_or_default();
+        let mut shares: Vec<Vec<_>> =
+            shares.iter().map(|sets| sets.iter().map(Uids::to_string).collect()).collect();
+        if let Some(later) = top.map(|top| format!("{}:*", top.saturating_add(1))) {
+            match shares.last_mut().and_then(|sets| sets.last_mut()) {
+                Some(set) => *set = format!("{set},{later}"),
+                None => shares.push(vec![later]),
+            }
+        }
+        shares.iter().map(|sets| sets.iter().map(|set| self.within(set)).collect()).collect()
+    }
+
+    fn within(&self, uids: &str) -> (Question, Command<'static>) {
+        (Question::Matches, Command::new(format_args!("UID {uids} ")).then(self.criteria()))
+    }
+
+    fn criteria(&self) -> Command<'static> {
+        if self.filter == Filter::ANY {
+            Command::new("ALL")
+        } else {
+            Command::new("UNDELETED ").then(keys(&self.filter))
+        }
+    }
+}
