@@ -15,7 +15,7 @@ use std::io::{self, IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
 use corr_core::reply::{Changes, Failure, Preview, Reply};
-use corr_core::{Error, text};
+use corr_core::{Code, Error, text};
 use serde_json::{Value, json};
 
 const BOLD: Style = Style::new().bold();
@@ -138,7 +138,9 @@ impl Printer {
     fn error_lines(self, about: Option<&str>, error: &Error) -> Vec<String> {
         let about = about.map(|about| format!("{}: ", text::clean_line(about))).unwrap_or_default();
         let cause = format!("{} {about}{}", paint(BAD, "error:"), error.message);
-        [cause].into_iter().chain(error.hint.as_deref().map(|hint| self.hint_line(hint))).collect()
+        let report = (error.code == Code::Internal).then_some("`corr feedback` makes a report.");
+        let hint = error.hint.as_deref().or(report);
+        [cause].into_iter().chain(hint.map(|hint| self.hint_line(hint))).collect()
     }
 
     fn hint_line(self, hint: &str) -> String {

@@ -16,7 +16,7 @@ use crate::last_error::LastError;
 
 const SCHEMA: u32 = 1;
 /// A hung daemon is one of the things that people report.
-const DAEMON_PATIENCE: Duration = Duration::from_secs(5);
+const DAEMON_PATIENCE: Duration = Duration::from_secs(15);
 
 /// Which binary this is.
 #[derive(Serialize)]
