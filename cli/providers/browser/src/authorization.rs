@@ -5,6 +5,8 @@ use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 use url::Url;
 
+/// What answers only to a good token. Personal accounts have them one folder further down.
+const SERVICES: [&str; 2] = ["service.svc", "startupdata.ashx"];
 const FIELD_BYTES: usize = 32 << 10;
 
 pub(crate) struct Authorization {
@@ -21,10 +23,12 @@ impl Authorization {
             fields.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?.1.as_str()
         };
         let own = |url: &str| Url::parse(url).ok().filter(|url| url.origin() == origin.origin());
-        let is_service = own(paused["request"]["url"].as_str()?)?.path().starts_with("/owa/");
+        let url = own(paused["request"]["url"].as_str()?)?;
+        let is_service = SERVICES.contains(&url.path().strip_prefix("/owa/")?.rsplit('/').next()?);
         let is_accepted = (200..300).contains(&paused["responseStatusCode"].as_u64()?);
         // Another site's page could bring the token of a mailbox that its author reads.
-        let is_own = ["origin", "referer"].into_iter().filter_map(field).all(|u| own(u).is_some());
+        // The browser gives every such call an Origin, and Outlook's own may have none.
+        let is_own = field("origin").is_none_or(|page| own(page).is_some());
         let secret = |name: &str| {
             let is_plain = |text: &&str| text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
             field(name).filter(|text| text.len() <= FIELD_BYTES).filter(is_plain)
@@ -79,13 +83,14 @@ mod tests {
     #[test]
     fn only_an_accepted_call_of_outlooks_own_page_counts() {
         for url in [
-            "http://outlook.office.com/owa/",
-            "https://outlook.office.com:8443/owa/",
-            "https://outlook.office.com.example.org/owa/",
-            "https://outlook.office.com@example.org/owa/",
-            "https://a.outlook.office.com/owa/",
-            "https://outlook.live.com/owa/",
-            "https://outlook.office.com/owa/../search/",
+            "http://outlook.office.com/owa/service.svc",
+            "https://outlook.office.com:8443/owa/service.svc",
+            "https://outlook.office.com.example.org/owa/service.svc",
+            "https://outlook.office.com@example.org/owa/service.svc",
+            "https://a.outlook.office.com/owa/service.svc",
+            "https://outlook.live.com/owa/service.svc",
+            "https://outlook.office.com/owa/../search/service.svc",
+            "https://outlook.office.com/owa/telemetry",
         ] {
             assert!(taken(url, 200, ("Accept", "*/*")).is_none(), "{url}");
         }
@@ -95,7 +100,6 @@ mod tests {
         for field in [
             ("Origin", "https://example.org"),
             ("Origin", "null"),
-            ("Referer", "https://example.org/"),
             ("Authorization", "Basic YTpi"),
             ("Authorization", "Bearer "),
             ("Authorization", "Bearer a\r\nb: c"),

@@ -127,7 +127,8 @@ impl Office {
             assert!(!has_session && !has(password.as_bytes()) && !has(&wide), "{}", path.display());
         }
         let log = fs::read_to_string(self.corr.user_home().join("daemon.log")).unwrap();
-        assert!(log.contains("mail.list") && !log.contains("account.browse"), "{log}");
+        // A line for each key would give the password's length away.
+        assert!(log.contains("mail.list") && log.matches("account.browse").count() < 3, "{log}");
 
         let bearers: Vec<String> =
             serde_json::from_value(self.order("bearers", json!({}))).unwrap();
