@@ -40,9 +40,11 @@ for _ in range({count} - 1): os.fork() or os.closerange(0, 3) or time.sleep(300)
 #[test]
 fn a_runner_is_ended_past_its_processes_and_threads() {
     let threads = |count| {
-        format!("for _ in range({count}): threading.Thread(target=time.sleep, args=[300]).start()")
+        format!(
+            "for _ in range({count} - 1): threading.Thread(target=time.sleep, args=[300]).start()"
+        )
     };
-    assert_bounded(threads, [1020, 1024], "more than 1024 processes and threads");
+    assert_bounded(threads, [1024, 1025], "more than 1024 processes and threads");
 }
 
 #[test]

@@ -22,7 +22,7 @@ const TICK: Duration = Duration::from_millis(20);
 /// How long output is awaited after the guest's end, while a process that it left has the pipe.
 const LAST_WORDS: Duration = Duration::from_secs(2);
 
-/// What the keeper's process group holds.
+/// What the keeper's process group holds, without the keeper.
 #[derive(Default)]
 pub(super) struct Usage {
     pub(super) bytes: u64,

@@ -119,8 +119,9 @@ fn cap_processes() -> io::Result<()> {
 pub(super) fn usage(group: Pid) -> io::Result<Usage> {
     let mut usage = Usage::default();
     let ids = fs::read_dir("/proc")?.filter_map(|it| it.ok()?.file_name().to_str()?.parse().ok());
+    let keeper = group.as_raw_pid();
     // SAFETY: The call touches no memory.
-    for id in ids.filter(|id| unsafe { getpgid(*id) } == group.as_raw_pid()) {
+    for id in ids.filter(|id| *id != keeper && unsafe { getpgid(*id) } == keeper) {
         // It may have ended, and its name need not be text.
         let status = fs::read(format!("/proc/{id}/status")).unwrap_or_default();
         for line in String::from_utf8_lossy(&status).lines() {

@@ -41,12 +41,12 @@ pub(super) fn confine(cell: &Cell) -> io::Result<()> {
 
 pub(super) fn usage(group: Pid) -> io::Result<Usage> {
     let size = |bytes: usize| libc::c_int::try_from(bytes).map_err(io::Error::other);
-    let mut ids: Vec<libc::pid_t> = (0..=PROCESSES).map(|_| 0).collect();
+    let mut ids: Vec<libc::pid_t> = (0..PROCESSES + 2).map(|_| 0).collect();
     let (room, wanted) = (size(size_of_val(&ids[..]))?, size(size_of::<libc::proc_taskinfo>())?);
     // SAFETY: The buffer has the stated size.
     unsafe { libc::proc_listpgrppids(group.as_raw_pid(), ids.as_mut_ptr().cast(), room) };
     let mut usage = Usage::default();
-    for id in ids.into_iter().filter(|id| *id != 0) {
+    for id in ids.into_iter().filter(|id| ![0, group.as_raw_pid()].contains(id)) {
         // SAFETY: It holds only numbers and has the stated size. One that has ended leaves zeros.
         let task = unsafe {
             let mut task: libc::proc_taskinfo = std::mem::zeroed();
