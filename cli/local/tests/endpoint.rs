@@ -108,6 +108,27 @@ mod unix {
     }
 
     #[tokio::test]
+    async fn a_socket_that_is_replaced_after_connecting_never_gets_the_new_bearer() {
+        let (_dir, home) = new_home("home");
+        let _first = own(&home);
+        // This runtime has one thread, so the call stops where it waits for the connection.
+        let mut connecting = std::pin::pin!(connect(&home));
+        tokio::select! {
+            biased;
+            _ = &mut connecting => panic!("it did not wait"),
+            () = std::future::ready(()) => {}
+        }
+        for entry in fs::read_dir(&home.state).unwrap() {
+            fs::remove_file(entry.unwrap().path()).unwrap();
+        }
+        let second = own(&home);
+        let (_client, bearer) = connecting.await.unwrap().unwrap();
+        assert!(second.admits(bearer.expose_secret()));
+        let reached = tokio::time::timeout(Duration::from_mins(1), second.accept()).await;
+        assert!(reached.is_ok(), "the bearer came with a connection to the first");
+    }
+
+    #[tokio::test]
     async fn a_listener_without_the_lock_is_refused_and_then_replaced() {
         let (_dir, home) = new_home("home");
         drop(own(&home));

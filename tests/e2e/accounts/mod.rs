@@ -53,9 +53,13 @@ fn a_url_with_a_password_is_refused_and_never_repeated() {
         "imaps://localhost?password=hunter2",
     ] {
         let smtp = url.replace("imap", "smtp");
-        for route in
-            [&["--imap", url][..], &["--imap", URL, "--smtp", &smtp], &["--imap", URL, url]]
-        {
+        for route in [
+            &["--imap", url][..],
+            &["--imap", URL, "--smtp", &smtp],
+            &["--imap", URL, url],
+            &["--jmap", url],
+            &["--caldav", url],
+        ] {
             let refusal = corr.run(&[&add("work", route)[..], &["--approve"]].concat()).expect(2);
             assert!(!format!("{refusal:?}").contains("hunter2"), "{refusal:?}");
         }

@@ -102,6 +102,16 @@ async fn an_oversized_call_is_refused_before_it_is_read() {
 }
 
 #[tokio::test]
+async fn a_caller_who_stays_does_not_keep_a_daemon_that_is_leaving() {
+    let daemon = Running::start().await;
+    let _silent = daemon.greet(|_| {}).await;
+    assert!(matches!(daemon.greet(|hello| hello.stop = true).await.1, Greeting::Leaving));
+    // Any later, and it would be the caller who was given up.
+    let early = CALLER_PATIENCE.saturating_sub(GRACE);
+    timeout(early, daemon.task).await.unwrap().unwrap().unwrap();
+}
+
+#[tokio::test]
 async fn an_agent_reaches_only_tools_and_cannot_speak_for_the_person() {
     let daemon = Running::start().await;
     let code = async |request| daemon.call(request).await.unwrap_err().code;

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::{ME, assert_says, in_keyring, kept, log_in, signed_out, start_keyring};
 use crate::fixture::Corr;
-use crate::vendors::account::ENTRA_CLIENT;
+use crate::vendors::account::{CLIENT_SECRET, ENTRA_CLIENT};
 
 const CHECK: [&str; 3] = ["account", "check", "work"];
 
@@ -118,6 +118,18 @@ fn ticktick_is_never_refreshed_and_its_secret_is_not_opened_again() {
     vendors.order(ME, "oauth.expire", json!({}));
     assert_says(&corr.run(&CHECK).expect(4), &["corr login work"]);
     assert_eq!(refreshes(&vendors), 0);
+}
+
+#[test]
+fn a_stored_grant_holds_no_client_secret() {
+    for (provider, flags) in [("google", &["--services", "contacts"][..]), ("ticktick", &[])] {
+        let (vendors, corr) = signed_out(provider, flags);
+        log_in(&corr, &vendors, &[]).expect(0);
+        let [name] = &kept(&corr, "grant-")[..] else { panic!("not one grant") };
+        let grant = std::fs::read_to_string(corr.user_home().join("vault").join(name)).unwrap();
+        assert!(grant.contains("planted") && !grant.contains(CLIENT_SECRET), "{grant}");
+        assert_eq!(grant.contains("planted-refresh"), provider == "google");
+    }
 }
 
 #[test]

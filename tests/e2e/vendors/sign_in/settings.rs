@@ -25,6 +25,8 @@ fn what_does_not_fit_the_vendor_is_refused() {
         ("google", "--client-file"),
         ("google --client-id GOOGLE", "--client-file"),
         ("google --client-id planted --client-secret-command true", "not the id"),
+        ("google --client-id GOOGLE --client-secret-command true --url https://a.example", "`url`"),
+        ("google --client-id GOOGLE --client-secret-command true --token-command id", "`token`"),
         ("microsoft --client-id planted", "not the id"),
         ("microsoft --client-id ENTRA --client-secret-command true", "`client_secret`"),
         ("microsoft --client-id ENTRA --token-command true", "`token`"),
