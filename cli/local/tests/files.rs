@@ -3,7 +3,7 @@
 use std::fs;
 
 use corr_core::Code;
-use corr_local::files::{read_regular, read_settings, save_new, write_private};
+use corr_local::files::{read_regular, read_settings, save_new, write_private, write_together};
 use tempfile::tempdir;
 
 #[test]
@@ -116,4 +116,14 @@ mod unix {
             assert_eq!(read_regular(path, 1 << 20).unwrap_err().code, Code::Denied, "{path:?}");
         }
     }
+}
+
+#[test]
+fn files_that_are_written_together_stay_as_they_were_if_one_cannot_be() {
+    let dir = tempdir().unwrap();
+    let (first, second) = (dir.path().join("first"), dir.path().join("second"));
+    write_together(&[(&first, b"old"), (&second, b"old")]).unwrap();
+    assert!(write_together(&[(&first, b"new"), (&second.join("in"), b"new")]).is_err());
+    assert_eq!(fs::read(first).unwrap(), b"old");
+    assert_eq!(fs::read_dir(dir.path()).unwrap().count(), 2);
 }

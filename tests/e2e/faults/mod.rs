@@ -1,6 +1,7 @@
 //! A cut connection or a killed process at each step of a write. The steps are read off a clean
 //! run, so a new command is covered as soon as it is sent.
 
+mod drafting;
 mod moving;
 mod sending;
 
