@@ -5,6 +5,7 @@ use corr_test_support::{HttpProxy, HttpResponse};
 use serde_json::{Value, json};
 
 use super::{Stage, calls};
+use crate::agents::agent::{Agent, Lifecycle};
 
 impl Stage {
     /// Edits the session, and the answer to each call. The daemon starts anew.
@@ -204,4 +205,44 @@ fn undo_leaves_a_message_in_the_folder_that_held_it_already() {
     assert_eq!(kept(), [0, 1]);
     stage.corr.json(&["undo"]);
     assert_eq!(kept(), [1, 1]);
+}
+
+#[test]
+fn an_agents_move_into_a_mailbox_that_is_shared_asks() {
+    const SHARING: &str = "urn:ietf:params:jmap:mail:share";
+    let stage = Stage::new();
+    stage.fill(1);
+    stage.mail(0, "folder create Team");
+    stage.corr.run(&["daemon", "stop"]).expect(0);
+    // Cyrus knows neither the capability nor the property. Everything is open to `backup` here.
+    stage.proxy.intercept(|request, server| {
+        let asks = request.text().contains("shareWith");
+        assert_eq!(request.text().contains(SHARING), asks);
+        let body =
+            request.text().replace("shareWith", "name").replace(&format!(",\"{SHARING}\""), "");
+        let is_session = request.path == "/jmap";
+        let response = server.ask(&if asks { request.with_body(body) } else { request });
+        if !asks && !is_session {
+            return response.into();
+        }
+        let (mut document, reads) = (response.json(), json!({"mayReadItems": true}));
+        if asks {
+            for mailbox in document["methodResponses"][0][1]["list"].as_array_mut().unwrap() {
+                let bob = json!({"mayReadItems": mailbox["name"] == "Team"});
+                mailbox["shareWith"] = json!({"backup": reads, "bob": bob});
+            }
+        } else {
+            document["capabilities"][SHARING] = json!({});
+        }
+        response.with_body(document.to_string()).into()
+    });
+    let (agent, ids) = (Agent::on(&stage.corr, Lifecycle::Discover), stage.listed("list", "id"));
+    agent.call("mail_move", json!({"ids": ids, "to": "Archive"})).status("done");
+    for (tool, arguments) in [
+        ("mail_move", json!({"ids": ids, "to": "Team"})),
+        ("mail_manage", json!({"action": "create_folder", "name": "Team/Drop"})),
+    ] {
+        assert_eq!(agent.call(tool, arguments).field("/preview/effect"), "external");
+    }
+    assert_eq!(stage.kept_in("Team"), 0);
 }

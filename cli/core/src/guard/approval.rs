@@ -16,8 +16,7 @@ use crate::{Code, Error, Result, digest, text};
 
 impl Context {
     pub(super) async fn submit(&self, plan: Plan) -> Result<Reply> {
-        let plan = self.with_indirect_discards(plan).await?;
-        let plan = self.bounded(self.with_hidden_sharing(plan)).await?;
+        let plan = self.with_destination_weighed(plan).await?;
         self.check_lists(&plan).await?;
         let judgement = self.judge(&plan)?;
         if let Some(earlier) = self.earlier_run(&plan).await? {

@@ -6,10 +6,9 @@ use super::{Context, Plan, Venue};
 use crate::Result;
 use crate::account::Account;
 use crate::mail::ports::Freshness;
-use crate::mail::{Address, Folder, Role};
+use crate::mail::{Address, Folder};
 use crate::operations::{self, Effect};
 use crate::policy::{Reason, Rule, Standing, Verdict};
-use crate::store::Evidence;
 
 /// How many messages agents may put into Trash or Junk in 24 hours before a person is asked.
 const DISCARDS_A_DAY: usize = 100;
@@ -31,51 +30,6 @@ pub(super) struct Judgement {
 }
 
 impl Context {
-    /// Counts what goes below Trash or Junk, or into a second folder of such a name, as discarded:
-    /// servers and mail programs empty those too.
-    pub(super) async fn with_indirect_discards(&self, mut plan: Plan) -> Result<Plan> {
-        let moves = matches!(plan.evidence, Some(Evidence::MovedTo(_)));
-        let (Some(account), Some(to)) = (&plan.account, plan.folders.last()) else {
-            return Ok(plan);
-        };
-        if to.role.is_some() || !(moves || self.renames(&plan)) {
-            return Ok(plan);
-        }
-        let name = Folder::loosely(&to.name);
-        let mut discarded =
-            name.split('/').next().and_then(Role::of_name).is_some_and(Role::is_discarded);
-        if !discarded && name.contains('/') {
-            discarded = account.reader()?.folders(Freshness::Known).await?.iter().any(|folder| {
-                folder.role.is_some_and(Role::is_discarded)
-                    && name.starts_with(&(Folder::loosely(&folder.name) + "/"))
-            });
-        }
-        match (discarded, moves) {
-            (true, true) => plan.discards = plan.items.len(),
-            (true, false) => plan.effect = Effect::Destructive,
-            (false, _) => {}
-        }
-        Ok(plan)
-    }
-
-    /// Marks the destination as shared where only the server can tell: a folder of one's own that
-    /// others may read, or a name in a shared namespace that has no folder yet.
-    pub(super) async fn with_hidden_sharing(&self, mut plan: Plan) -> Result<Plan> {
-        // It can cost a round trip, and a person who moves mail knows where to.
-        let moves = self.caller.is_mcp() && matches!(plan.evidence, Some(Evidence::MovedTo(_)));
-        if (moves || self.renames(&plan) || self.row.id == "mail.folder.create")
-            && let (Some(account), [from @ .., to]) = (&plan.account, plan.folders.as_mut_slice())
-            && !to.shared
-        {
-            to.shared = account.reader()?.widens_readers(from, to).await?;
-        }
-        Ok(plan)
-    }
-
-    fn renames(&self, plan: &Plan) -> bool {
-        plan.amounts_to.unwrap_or(self.row).id == "mail.folder.rename"
-    }
-
     /// Refuses a plan that reaches outside the policy's allow-lists.
     pub(super) async fn check_lists(&self, plan: &Plan) -> Result<()> {
         let (Some(account), policy) = (&plan.account, self.policy()) else { return Ok(()) };

@@ -79,7 +79,7 @@ pub trait MailReader: Send + Sync {
         std::future::pending().await
     }
     /// Whether someone can read `to` who cannot read each of `from`, beyond what
-    /// [`Folder::shared`] tells. `to` need not exist yet.
+    /// [`Folder::shared`] tells. `to` need not exist yet. No `from` stands for the inbox.
     async fn widens_readers(&self, _from: &[Folder], _to: &Folder) -> Result<bool> {
         Ok(false)
     }

@@ -10,7 +10,8 @@ use url::Url;
 
 use crate::locked;
 use crate::refusal::{Refusal, unusable};
-use crate::session::{CORE, MAIL, SUBMISSION, Session, not_jmap};
+use crate::session::{CORE, MAIL, SHARING, SUBMISSION, Session, not_jmap};
+use crate::sharing::SHARE_WITH;
 
 const SESSION_BYTES: usize = 4 << 20;
 /// Holds, within an answer, the answer of the call that it implies (RFC 8621, section 7.5).
@@ -186,7 +187,11 @@ impl Api {
 fn request(session: &Session, calls: &[Call]) -> Result<Request> {
     let sends =
         calls.iter().any(|(name, _)| matches!(*name, "Identity/get" | "EmailSubmission/set"));
-    let using: Vec<_> = [CORE, MAIL].into_iter().chain(sends.then_some(SUBMISSION)).collect();
+    let shares = calls.iter().any(|(_, arguments)| {
+        arguments["properties"].as_array().is_some_and(|all| all.iter().any(|it| it == SHARE_WITH))
+    });
+    let more = sends.then_some(SUBMISSION).into_iter().chain(shares.then_some(SHARING));
+    let using: Vec<_> = [CORE, MAIL].into_iter().chain(more).collect();
     let invocation = |(place, (name, arguments)): (usize, &Call)| {
         let mut arguments = arguments.clone();
         arguments["accountId"] = session.account.as_str().into();

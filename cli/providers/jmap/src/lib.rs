@@ -10,6 +10,7 @@ mod read;
 mod refusal;
 mod search;
 mod session;
+mod sharing;
 mod watch;
 mod write;
 
@@ -55,6 +56,10 @@ impl MailReader for Jmap {
             Freshness::Current => self.current_mailboxes().await?.folders.clone(),
             Freshness::Counted => self.counted_folders().await?,
         })
+    }
+
+    async fn widens_readers(&self, from: &[Folder], to: &Folder) -> Result<bool> {
+        sharing::widens_readers(self, from, to).await
     }
 
     async fn search(&self, search: &Search) -> Result<Found> {

@@ -11,6 +11,7 @@ use crate::refusal::unusable;
 
 pub(crate) const CORE: &str = "urn:ietf:params:jmap:core";
 pub(crate) const MAIL: &str = "urn:ietf:params:jmap:mail";
+pub(crate) const SHARING: &str = "urn:ietf:params:jmap:mail:share";
 pub(crate) const SUBMISSION: &str = "urn:ietf:params:jmap:submission";
 
 /// RFC 6570, section 3.2.2.
@@ -24,6 +25,7 @@ pub(crate) struct Session {
     pub(crate) state: Value,
     pub(crate) account: String,
     pub(crate) is_shared: bool,
+    pub(crate) tells_sharing: bool,
     pub(crate) can_send: bool,
     pub(crate) calls_in_request: usize,
     pub(crate) objects_in_get: usize,
@@ -61,6 +63,10 @@ impl Session {
             state: document["state"].clone(),
             account: account.to_owned(),
             is_shared: described["isPersonal"] == false,
+            // Stalwart names it only for the account.
+            tells_sharing: [&document["capabilities"], &described["accountCapabilities"]]
+                .iter()
+                .any(|capabilities| capabilities.get(SHARING).is_some()),
             can_send: described["accountCapabilities"].get(SUBMISSION).is_some(),
             calls_in_request: limit("maxCallsInRequest", 16),
             objects_in_get: objects("maxObjectsInGet"),

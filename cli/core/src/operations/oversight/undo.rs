@@ -48,6 +48,12 @@ impl Write for Undo {
         if revert.steps.is_empty() {
             return Err(changed_since().hint("Nothing was undone."));
         }
+        // The guard sees only one destination in the whole.
+        if revert.steps.len() > 1 {
+            for step in std::mem::take(&mut revert.steps) {
+                revert.steps.push(cx.with_destination_weighed(step).await?);
+            }
+        }
         let steps = &revert.steps;
         let summary = match steps.as_slice() {
             [step] => format!("Undo {}: {}", entry.id, step.summary),
