@@ -23,6 +23,7 @@ mod injection;
 mod integrate;
 mod jmap;
 mod leaks;
+mod limits;
 mod monitor;
 mod routes;
 mod saved;

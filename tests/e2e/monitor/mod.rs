@@ -87,13 +87,13 @@ impl Drop for Running {
 }
 
 /// A running `corr monitor watch`.
-struct Stream {
+pub(crate) struct Stream {
     lines: Receiver<String>,
     _process: Running,
 }
 
 impl Stream {
-    fn of(corr: &Corr, flags: &[&str]) -> Self {
+    pub(crate) fn of(corr: &Corr, flags: &[&str]) -> Self {
         let mut command = corr.command(&[&["monitor", "watch"], flags].concat());
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         let (output, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), channel());
@@ -104,7 +104,7 @@ impl Stream {
     }
 
     #[track_caller]
-    fn next(&self) -> Value {
+    pub(crate) fn next(&self) -> Value {
         serde_json::from_str(&self.lines.recv_timeout(Duration::from_mins(2)).unwrap()).unwrap()
     }
 }

@@ -2,6 +2,7 @@
 
 mod background;
 mod interrupted;
+mod limits;
 mod managers;
 mod refused;
 mod rollback;

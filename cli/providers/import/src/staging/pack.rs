@@ -30,7 +30,7 @@ impl Pack {
         files::create_private(&path)?;
         let file = File::options().read(true).write(true).open(&path).map_err(failed)?;
         if file.metadata().map_err(failed)?.len() < committed {
-            return Err(failed(format_args!("{} was cut short", path.display())));
+            return Err(cut_short(&path));
         }
         file.set_len(committed).map_err(failed)?;
         Ok(Self { file, written: committed, buffer: Vec::with_capacity(2 * BUFFER_BYTES) })
@@ -115,8 +115,16 @@ impl Packs {
         let mut bytes = vec![0; length.min(corr_core::limits::MESSAGE_BYTES)];
         let read = self.reader(item).and_then(|mut reader| reader.read_exact(&mut bytes));
         read.map_err(|cause| {
-            failed(format_args!("{}: {cause}", path(&self.root, &item.pack).display()))
+            let path = path(&self.root, &item.pack);
+            match cause.kind() {
+                std::io::ErrorKind::UnexpectedEof => cut_short(&path),
+                _ => failed(format_args!("{}: {cause}", path.display())),
+            }
         })?;
         Ok(bytes)
     }
+}
+
+fn cut_short(path: &Path) -> corr_core::Error {
+    failed(format_args!("{} was cut short", path.display()))
 }
