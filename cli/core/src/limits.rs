@@ -30,6 +30,10 @@ pub fn check(what: &str, count: usize, most: usize) -> Result<()> {
     if count <= most {
         return Ok(());
     }
+    let hint = match what.split(' ').next() {
+        Some("bytes" | "characters") => "Make it shorter, or split it.",
+        _ => "Use fewer, or split the work into smaller parts.",
+    };
     Err(Error::new(Code::Limit, format!("too many {what}: {count}, and the limit is {most}"))
-        .hint("Split the work into smaller parts."))
+        .hint(hint))
 }

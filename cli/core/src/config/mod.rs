@@ -119,6 +119,7 @@ impl Config {
 
     pub fn check(&self) -> Result<(), Fault> {
         limits::check("accounts", self.accounts.len(), MOST_ACCOUNTS)
+            .map_err(|error| error.hint("Make room with `corr account remove`."))
             .map_err(|error| Fault::at(["accounts"], error))?;
         for (index, (name, account)) in self.accounts.iter().enumerate() {
             let checked = check_name(name).map_err(|error| Fault::at([], error));

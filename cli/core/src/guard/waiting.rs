@@ -165,7 +165,11 @@ impl Waiting {
             (count, bytes) = (count + 1, bytes + old.bytes());
         }
         if count >= MOST_WAITING || bytes > MOST_BYTES {
-            return Err(Error::new(Code::Limit, "too many writes are waiting for approval")
+            let message = format!(
+                "too many writes are waiting for approval: the limit is {MOST_WAITING}, and {} MiB",
+                MOST_BYTES >> 20
+            );
+            return Err(Error::new(Code::Limit, message)
                 .hint("`corr approvals` lists them, to be approved or declined."));
         }
         let mut surplus = entries.len().saturating_sub(MOST_FINISHED);

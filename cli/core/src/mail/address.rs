@@ -78,7 +78,11 @@ impl Address {
                 format!("{local}@{}", ascii_domain(domain)?),
             ))
         };
-        parsed().filter(Self::is_valid).ok_or_else(|| {
+        let parsed = parsed();
+        let length = parsed.as_ref().map_or(0, |found| found.address.len());
+        limits::check("bytes in a mail address", length, ADDRESS_BYTES)
+            .map_err(|error| error.hint(FORMS))?;
+        parsed.filter(Self::is_valid).ok_or_else(|| {
             let shown: String = entry.chars().take(ADDRESS_BYTES).collect();
             Error::usage(format!("\"{shown}\" is not a mail address")).hint(FORMS)
         })

@@ -48,7 +48,7 @@ pub(crate) async fn conversation(
     let folders = Filter::any_of([outside_trash_and_junk(), beside_seed]);
     let search = |what: Filter, when: Filter| {
         let filter = Filter::all_of([folders.clone(), when, what]);
-        async move { find(cx, &target.account, &filter, None, MOST_MESSAGES).await }
+        async move { find(cx, &target.account, &filter, None, MOST_MESSAGES + 1).await }
     };
     let (mut known, mut gaps) = (Conversation::default(), Vec::new());
     known.messages.insert(seed.headers.fingerprint(), seed);
@@ -57,9 +57,12 @@ pub(crate) async fn conversation(
         if ends.is_empty() {
             break;
         }
-        if round == MOST_ROUNDS || known.messages.len() >= MOST_MESSAGES {
+        if round == MOST_ROUNDS || known.messages.len() > MOST_MESSAGES {
             let count = known.messages.len();
-            let message = format!("the conversation goes on beyond these {count} messages");
+            let message = format!(
+                "the conversation may go on beyond these {count} messages: the limit is \
+                 {MOST_MESSAGES}, found in {MOST_ROUNDS} searches"
+            );
             gaps.push(Error::new(Code::Limit, message).hint("Search by its subject for the rest."));
             break;
         }

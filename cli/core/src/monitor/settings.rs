@@ -82,7 +82,10 @@ pub struct Destination {
 
 fn within(what: &str, value: u32, range: RangeInclusive<u32>) -> Result<()> {
     let (least, most) = (range.start(), range.end());
-    let refusal = || Error::usage(format!("{what} must be from {least} to {most}, not {value}"));
+    let refusal = || {
+        Error::usage(format!("{what} must be from {least} to {most}, not {value}"))
+            .hint("Give a number in that range.")
+    };
     range.contains(&value).then_some(()).ok_or_else(refusal)
 }
 

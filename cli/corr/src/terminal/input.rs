@@ -115,7 +115,8 @@ fn standard_input() -> Result<String> {
     read.map_err(|error| Error::local("read standard input", error))?;
     if bytes.len() > limits::TEXT_BYTES {
         let message = format!("standard input has more than {} bytes", limits::TEXT_BYTES);
-        return Err(Error::new(corr_core::Code::Limit, message).hint("Send it as an attachment."));
+        return Err(Error::new(corr_core::Code::Limit, message)
+            .hint("Give it in smaller parts, or send a long text as an attachment."));
     }
     // Decoding goes by a byte order mark where there is one, as Windows programs write.
     match encoding_rs::UTF_8.decode(&bytes) {

@@ -21,7 +21,8 @@ const ID_BYTES: usize = 900;
 
 pub(super) fn compose(message: &Outgoing) -> Result<Vec<u8>> {
     let Outgoing { headers, body, files } = message;
-    limits::check("bytes of text", body.text().len(), limits::TEXT_BYTES)?;
+    // The last line's end is corr's own addition.
+    limits::check("bytes of text", body.text().trim_end_matches('\n').len(), limits::TEXT_BYTES)?;
     let attached = files.iter().map(|file| file.bytes.len()).sum();
     limits::check("bytes in attached files", attached, limits::ATTACHED_BYTES)?;
 

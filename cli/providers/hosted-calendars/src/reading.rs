@@ -16,8 +16,9 @@ use futures_util::future::{join, join_all};
 use jiff::Timestamp;
 
 use crate::Calendars;
+use crate::graph::MOST_SERIES;
 use crate::kept::{Kept, key};
-use crate::service::{Calendar, Found, Item, pieces, shifted};
+use crate::service::{Calendar, Found, Item, MOST_ITEMS, pieces, shifted};
 
 /// How many gaps are named. A calendar of thousands must not crowd out the answer.
 const NAMED: usize = 10;
@@ -117,7 +118,10 @@ fn by_series(calendar: &Calendar, found: Result<Found>, gaps: &mut Vec<Error>) -
         Found::default()
     });
     if found.is_cut {
-        let cause = format!("the calendar {name} has too many events, so some are left out");
+        let cause = format!(
+            "the calendar {name} has too many events, so some are left out: {MOST_ITEMS} are read, \
+             and {MOST_SERIES} series of a Microsoft calendar in a search without dates"
+        );
         gaps.insert(0, Error::new(Code::Limit, cause).hint("Look at a shorter time."));
     }
     let mut series = BTreeMap::<_, Vec<_>>::new();

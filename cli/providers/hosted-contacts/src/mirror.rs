@@ -86,7 +86,8 @@ impl Mirror {
         }
         if self.is_cut {
             let message = format!("only {MOST_CONTACTS} contacts in {} were searched", name(&[]));
-            found.gaps.push(Error::new(Code::Limit, message));
+            let hint = "Look the others up on the vendor's own site.";
+            found.gaps.push(Error::new(Code::Limit, message).hint(hint));
         }
     }
 }

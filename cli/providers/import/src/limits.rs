@@ -1,4 +1,4 @@
-//! What bounds an import. `docs/import.md` lists these for users.
+//! What bounds an import. `docs/limits.md` lists these for users.
 
 use corr_core::{Code, Error, Result};
 

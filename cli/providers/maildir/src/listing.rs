@@ -142,7 +142,8 @@ fn collect(
                 Err(cause) => gaps.push(failed(&file.path(), cause)),
             }
         }
-        limits::check("messages in one folder", entries.len(), FOLDER_MESSAGES)?;
+        limits::check("messages in one folder", entries.len(), FOLDER_MESSAGES)
+            .map_err(|error| error.hint("Move some of its files to another folder."))?;
     }
 }
 

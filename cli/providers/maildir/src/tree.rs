@@ -63,7 +63,8 @@ impl Tree {
                 continue;
             }
             *visited += 1;
-            limits::check("directories in the Maildir", *visited, DIRECTORIES)?;
+            limits::check("directories in the Maildir", *visited, DIRECTORIES)
+                .map_err(|error| error.hint("Name a directory that holds only your mail."))?;
             let directory = format!("{prefix}{name}");
             if is_folder(&path) {
                 self.directories.push(directory.clone());
@@ -74,7 +75,8 @@ impl Tree {
             match disk::if_present(children(&path)) {
                 Ok(None) => {}
                 Ok(_) if prefix.matches('/').count() >= DEPTH => {
-                    self.gaps.push(failed(io::Error::other("it is nested too deeply")));
+                    let gap = failed(io::Error::other(format!("it is over {DEPTH} levels deep")));
+                    self.gaps.push(gap.hint("Move it further up."));
                 }
                 Ok(Some(inner)) => self.walk(&format!("{directory}/"), &inner, visited)?,
                 Err(cause) => self.gaps.push(failed(cause)),

@@ -83,7 +83,7 @@ impl Attempt {
             Err(_) => {
                 return Err(Error::new(
                     Code::SignInNeeded,
-                    "the browser did not come back in time",
+                    format!("the browser did not come back in {} min", PATIENCE.as_secs() / 60),
                 )
                 .hint("If its page showed an error, docs/sign-in.md says what that means."));
             }

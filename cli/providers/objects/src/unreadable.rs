@@ -34,7 +34,12 @@ impl Unreadable {
         if self.count <= NAMED {
             let message =
                 format!("`{:.100}` in {} cannot be read: {error}", object.item, collection.name);
-            self.gaps.push(Error { hint: error.hint, ..Error::new(Code::Provider, message) });
+            // The advice of a limit is for someone who writes the item.
+            let hint = match error.code {
+                Code::Limit => Some("Simplify or split it in the program that made it.".into()),
+                _ => error.hint,
+            };
+            self.gaps.push(Error { hint, ..Error::new(Code::Provider, message) });
         }
         None
     }

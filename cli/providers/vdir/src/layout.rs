@@ -40,8 +40,9 @@ pub(crate) fn keys(root: &Path) -> Result<Listed<CollectionKey>> {
     let mut pending = vec![(ROOT.to_owned(), 0, false)];
     let mut seen = 0;
     while let Some((key, depth, may_be_empty)) = pending.pop() {
-        limits::check("folders in a vdir", seen + pending.len(), FOLDERS)?;
         seen += 1;
+        limits::check("folders in a vdir", seen + pending.len(), FOLDERS)
+            .map_err(|error| error.hint("Name a folder that holds only your collections."))?;
         match look_into(&root.join(&key), &mut found.gaps) {
             Ok((has_items, names)) => {
                 let is_collection = has_items || (may_be_empty && names.is_empty());

@@ -119,7 +119,7 @@ impl<'a> Reader<'a> {
 
     /// From the opening bracket past the closing one. Below the top, they are only checked.
     fn members(&mut self, depth: usize) -> Result<Vec<Member<'a>>, usize> {
-        if depth > DEPTH {
+        if depth >= DEPTH {
             return Err(self.span.start);
         }
         let is_map = self.take()? == Some(Token::OpenBrace);

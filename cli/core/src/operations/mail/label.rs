@@ -50,7 +50,8 @@ fn labels(names: &[String]) -> Result<Marks> {
     limits::check("labels", names.len(), MOST_LABELS)?;
     let label = |name| match text::clean_line(name) {
         name if name.is_empty() || name.len() > LONGEST_LABEL => {
-            Err(Error::usage(format!("a label has from 1 to {LONGEST_LABEL} bytes")))
+            Err(Error::usage(format!("a label has from 1 to {LONGEST_LABEL} bytes"))
+                .hint("Give short names, with one comma between two."))
         }
         name => Ok(Mark::Label(name)),
     };

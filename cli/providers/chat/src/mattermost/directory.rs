@@ -83,13 +83,13 @@ impl Directory for Mattermost {
             "" => self
                 .get(&["users"])
                 .query("active", "true")
-                .query("per_page", MOST_PEOPLE.to_string()),
+                .query("per_page", (MOST_PEOPLE + 1).to_string()),
             term => (self.call("POST", &["users", "search"]))
-                .json(&json!({"term": term, "limit": MOST_PEOPLE})),
+                .json(&json!({"term": term, "limit": MOST_PEOPLE + 1})),
         };
         let users = self.list(call).await?;
-        let cut = (users.len() >= MOST_PEOPLE).then(|| only_some("people", MOST_PEOPLE));
-        let items = users.iter().filter_map(|user| self.remember(user)).collect();
+        let cut = (users.len() > MOST_PEOPLE).then(|| only_some("people", MOST_PEOPLE));
+        let items = users.iter().take(MOST_PEOPLE).filter_map(|user| self.remember(user)).collect();
         Ok(Listed { items, gaps: cut.into_iter().collect() })
     }
 

@@ -35,7 +35,7 @@ const CREATED_AS: &str = "String {00020329-0000-0000-C000-000000000046} Name Cor
 /// A view spans at most five years.
 const VIEW_DAYS: i32 = 1800;
 /// The most series of one calendar whose exceptions a search asks for.
-const MOST_SERIES: usize = 1000;
+pub(crate) const MOST_SERIES: usize = 1000;
 const SCHEDULES: usize = 20;
 
 pub(crate) struct Graph {

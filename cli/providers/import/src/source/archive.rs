@@ -44,7 +44,10 @@ pub(super) fn open(path: &Path, stamp: Stamp) -> Result<Archive> {
     let ration = Arc::new(AtomicU64::new(limits::ARCHIVE_LISTING_BYTES));
     let mut file = BufReader::new(Rationed(super::open(path, stamp)?, ration.clone()));
     let damaged = |cause| match ration.load(Ordering::Relaxed) {
-        0 => excessive(path, "has too long a list of files"),
+        0 => {
+            let most = limits::ARCHIVE_LISTING_BYTES >> 20;
+            excessive(path, &format!("has a list of files of over {most} MiB"))
+        }
         _ => unreadable(path, cause).hint("Download or pack it again."),
     };
     let count = ZipIterable::try_new(&mut file, Config::default()).map_err(damaged)?.len();
@@ -76,9 +79,9 @@ pub(super) fn list(path: &Path, origin: &Origin) -> Result<Listing> {
         check("bytes in a path in the archive", name.len(), limits::ARCHIVE_PATH_BYTES)?;
         let mut levels = levels(&name)
             .ok_or_else(|| unsafe_archive(path, &format!("names a path outside it, {name}")))?;
-        check("levels of folders in the archive", levels.len(), limits::DEPTH + 1)?;
         let is_folder = entry.is_dir() || name.ends_with('\\');
         let leaf = if is_folder { None } else { levels.pop() };
+        check("levels of folders in the archive", levels.len(), limits::DEPTH)?;
         let mut directory = path.to_owned();
         for level in levels {
             let inner = directory.join(level);
@@ -92,8 +95,9 @@ pub(super) fn list(path: &Path, origin: &Origin) -> Result<Listing> {
         let (size, member) = (entry.size(), Some((shared.clone(), index)));
         unpacked = unpacked.saturating_add(size);
         if is_overpacked(size, entry.compressed_size()) || is_overpacked(unpacked, origin.size) {
-            let most = limits::ARCHIVE_RATIO;
-            return Err(excessive(path, &format!("unpacks to over {most} times its size")));
+            let (most, slack) = (limits::ARCHIVE_RATIO, limits::ARCHIVE_SLACK_BYTES >> 20);
+            let cause = format!("unpacks to over {slack} MiB and {most} times its size");
+            return Err(excessive(path, &cause));
         }
         let node = match entry.unix_mode().map_or(0, |mode| mode & FILE_TYPE) {
             _ if entry.is_symlink() => LINK,

@@ -160,8 +160,8 @@ impl Client {
                 None => return Ok(response),
             }
         }
-        let error = Error::new(Code::Provider, "the server redirects too often");
-        Err(WriteError::Rejected(error.hint("Check the URL.")))
+        let message = format!("the server redirects too often: the limit is {REDIRECTS}");
+        Err(WriteError::Rejected(Error::new(Code::Provider, message).hint("Check the URL.")))
     }
 
     async fn ask(

@@ -54,12 +54,16 @@ pub(super) async fn run(
     encoded: Encoded,
     keep: &mut Keep<'_>,
 ) -> Result<(Response, bool)> {
-    let handshake = http1::Builder::new().max_buf_size(HEAD_BYTES).handshake(TokioIo::new(tls));
+    // hyper's own bound depends on how the bytes arrive, so it only stands behind ours.
+    let handshake = http1::Builder::new().max_buf_size(2 * HEAD_BYTES).handshake(TokioIo::new(tls));
     let (mut sender, mut connection) = handshake.await.map_err(|cause| broken(request, &cause))?;
     let answer = sender.send_request(encoded);
     let mut answer = pin!(async {
         let upload = Duration::from_secs(request.body.len() as u64 / UPLOAD_BYTES_A_SECOND);
         let (head, body) = in_time(request, upload, answer).await?.into_parts();
+        let fields = head.headers.iter().map(|(name, value)| name.as_str().len() + value.len());
+        corr_core::limits::check("bytes in the answer's headers", fields.sum(), HEAD_BYTES)
+            .map_err(|error| error.hint(TRY_AGAIN))?;
         let (status, url) = (head.status.as_u16(), request.url.clone());
         let mut response = Response { status, url, headers: head.headers, body: Vec::new() };
         let is_whole = receive(request, &mut response, body, keep).await?;
