@@ -133,6 +133,7 @@ test("too-large: answers without waiting for the end of the body", async () => {
   await assertRefused(response, 413, "too-large");
 });
 
+/// Limit: A request to the checker | 1,024 bytes
 test("accepts a body at the limit, with or without a length", async () => {
   for (const encode of [bytes, chunked]) {
     await verdictOf(await check({ body: encode(` ${json}`.padEnd(1024)) }));

@@ -15,6 +15,8 @@ pub(crate) struct Corr {
     folder: TempDir,
     /// The whole environment of every command.
     pub(crate) env: Vec<(String, String)>,
+    /// Flags of `prlimit` for every command, and so for the daemon that one of them starts.
+    pub(crate) caps: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -54,7 +56,8 @@ impl Corr {
             ("PATH", "/usr/bin:/bin".into()),
             ("TZ", "UTC".into()),
         ];
-        Self { env: env.map(|(name, value)| (name.to_owned(), value)).into(), folder }
+        let env = env.map(|(name, value)| (name.to_owned(), value)).into();
+        Self { env, folder, caps: Vec::new() }
     }
 
     /// A fresh home with the rig's mailbox as account `work`.
@@ -114,8 +117,18 @@ impl Corr {
         command
     }
 
+    /// The same under [`Self::caps`].
+    pub(crate) fn capped(&self, program: impl AsRef<Path>) -> Command {
+        if self.caps.is_empty() {
+            return self.program(program);
+        }
+        let mut command = self.program("/usr/bin/prlimit");
+        command.args(&self.caps).arg(program.as_ref());
+        command
+    }
+
     pub(crate) fn command(&self, args: &[&str]) -> Command {
-        let mut command = self.program(BINARY);
+        let mut command = self.capped(BINARY);
         command.args(args);
         command
     }

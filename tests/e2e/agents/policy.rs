@@ -167,6 +167,7 @@ fn the_servers_flags_only_narrow() {
     }
 }
 
+/// Limit: Messages that agents trash or junk | 100
 #[test]
 fn agents_discard_a_hundred_a_day_unasked() {
     let world = World::on(Rig::builder().messages(110).start());

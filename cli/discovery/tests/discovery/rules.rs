@@ -65,6 +65,17 @@ fn nested_spf_is_followed_only_within_the_domains_own_policy() {
     assert_eq!(inquire(&subdomain, "eu.acme.example").0.verdict().unwrap().family, "google");
 }
 
+/// Limit: Nested SPF names, on one level | 5
+#[test]
+fn the_fifth_nested_policy_is_read_and_the_sixth_is_not() {
+    for (count, family) in [(5, "google"), (6, "unknown")] {
+        let includes: Vec<_> = (1..=count).map(|n| format!("include:s{n}.@")).collect();
+        let last = format!("s{count}.@ TXT v=spf1 include:_spf.google.com");
+        check(&[GATEWAY, &format!("@ TXT v=spf1 {}", includes.join(" ")), &last], family, 2);
+    }
+}
+
+/// Limit: Waves of six DNS questions about a domain | 2
 #[test]
 fn loops_and_floods_of_includes_stay_within_two_waves() {
     let loops = "@ TXT v=spf1 include:@ include:a.@ include:a.@";

@@ -81,6 +81,7 @@ fn a_dot_inside_a_label_is_no_boundary() {
     assert_eq!(family_after(|m| m.answers = vec![record.clone()]), Ok("unknown"));
 }
 
+/// Limit: Steps of a CNAME chain | 8
 #[test]
 fn a_cname_chain_is_followed_for_eight_steps() {
     let chain = |steps: usize| {
@@ -94,6 +95,7 @@ fn a_cname_chain_is_followed_for_eight_steps() {
     assert_eq!(family(&forked), Err(Fault::Malformed));
 }
 
+/// Limit: Records in a DNS answer | 256
 #[test]
 fn a_huge_record_set_is_read_whole_or_refused() {
     let with_others = |count| {
@@ -101,7 +103,17 @@ fn a_huge_record_set_is_read_whole_or_refused() {
         family(&others.chain([GOOGLE.to_owned()]).collect::<Vec<_>>())
     };
     assert_eq!((with_others(255), with_others(256)), (Ok("google"), Err(Fault::Oversized)));
-    assert_eq!(Answer::from_wire(&mx(), &vec![0; Answer::MAX_BYTES + 1]), Err(Fault::Oversized));
+}
+
+/// Limit: A DNS answer | 32 KiB
+#[test]
+fn an_answer_is_read_up_to_its_size() {
+    let padded = |size| {
+        let mut reply = zone(&[GOOGLE]).respond(&mx().to_wire());
+        reply.resize(size, 0);
+        Answer::from_wire(&mx(), &reply).err()
+    };
+    assert_eq!((padded(32 << 10), padded((32 << 10) + 1)), (None, Some(Fault::Oversized)));
 }
 
 #[test]

@@ -129,6 +129,49 @@ async fn what_cannot_be_trusted_is_a_failure_and_offers_nothing() {
     }
 }
 
+/// Limit: Body of an HTTPS look-up | 256 KiB
+#[tokio::test]
+async fn a_page_is_read_up_to_its_size() {
+    let look = async |size: usize| {
+        let page = ok(&(FILE.to_owned() + &" ".repeat(size - FILE.len())));
+        Fake::serving(&[(OWN_HOST, page)]).look().await
+    };
+    assert_eq!(look(256 << 10).await, (MAIL.into(), String::new()));
+    let (found, failures) = look((256 << 10) + 1).await;
+    assert!(found.is_empty() && failures.contains("262144"), "{failures}");
+}
+
+/// Limit: Redirects of an HTTPS look-up | 4
+#[tokio::test]
+async fn four_redirects_are_followed() {
+    let places = [OWN_HOST, "example.org/1", "example.org/2", "example.org/3", "example.org/4"];
+    for (count, expected) in [(4, MAIL), (5, "")] {
+        let places = [&places[..count], &["example.org/file"]].concat();
+        let hops = places.windows(2).map(|hop| (hop[0], moved(&format!("https://{}", hop[1]))));
+        let pages: Vec<_> = hops.chain([("example.org/file", ok(FILE))]).collect();
+        let (found, failures) = Fake::serving(&pages).look().await;
+        assert_eq!((&*found, failures.contains("too often")), (expected, count == 5));
+    }
+}
+
+/// Limit: Servers from one autoconfig file | 16
+#[tokio::test]
+async fn sixteen_servers_of_a_file_are_offered() {
+    let server = |number| {
+        format!(
+            "<incomingServer type='imap'><hostname>m{number}.example.org</hostname><port>993</port>\
+             <socketType>SSL</socketType><authentication>password-cleartext</authentication>\
+             </incomingServer>"
+        )
+    };
+    for count in [16, 17] {
+        let servers: String = (0..count).map(server).collect();
+        let file = format!("<clientConfig><emailProvider>{servers}</emailProvider></clientConfig>");
+        let (found, _) = Fake::serving(&[(OWN_HOST, ok(&file))]).look().await;
+        assert_eq!(found.split(' ').count(), 16);
+    }
+}
+
 #[tokio::test]
 async fn an_unknown_authority_is_sent_no_request() {
     let fake = Fake::serving(&[(OWN_HOST, ok(FILE))]);

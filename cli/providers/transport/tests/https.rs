@@ -47,6 +47,7 @@ impl World {
     }
 }
 
+/// Limit: Connections to one HTTPS origin | 6
 #[tokio::test]
 async fn a_connection_is_kept_and_a_dead_one_is_noticed() {
     let world = World::new();

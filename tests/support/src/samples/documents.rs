@@ -21,30 +21,37 @@ pub fn zip(entries: &[(&str, &str)]) -> Vec<u8> {
 
 /// One page, drawn by the operators in `content`, which have a font `/F`.
 pub fn pdf(content: &str) -> Vec<u8> {
-    pdf_page("/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>", content)
+    pdf_of_pages(1, content)
+}
+
+/// So many of that page.
+pub fn pdf_of_pages(count: usize, content: &str) -> Vec<u8> {
+    pdf_with(count, "/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>", content)
 }
 
 /// A page whose content draws itself, without end.
 pub fn pdf_that_draws_itself() -> Vec<u8> {
-    pdf_page("/XObject<</X 4 0 R>>", "/X Do")
+    pdf_with(1, "/XObject<</X 3 0 R>>", "/X Do")
 }
 
-fn pdf_page(resources: &str, content: &str) -> Vec<u8> {
-    let page = "/Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R";
-    let objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
-        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        &format!("<<{page}/Resources<<{resources}>>>>"),
-        &format!("<</Length {}>>stream\n{content}\nendstream", content.len()),
+fn pdf_with(pages: usize, resources: &str, content: &str) -> Vec<u8> {
+    let page = "/Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 3 0 R";
+    let size = 4 + pages;
+    let kids: Vec<_> = (4..size).map(|number| format!("{number} 0 R")).collect();
+    let mut objects = vec![
+        "<</Type/Catalog/Pages 2 0 R>>".to_owned(),
+        format!("<</Type/Pages/Kids[{}]/Count {pages}>>", kids.join(" ")),
+        format!("<</Length {}>>stream\n{content}\nendstream", content.len()),
     ];
+    objects.resize(size - 1, format!("<<{page}/Resources<<{resources}>>>>"));
     let (mut pdf, mut table) = ("%PDF-1.4\n".to_owned(), Vec::new());
-    for (number, object) in (1..).zip(objects) {
+    for (number, object) in (1..).zip(&objects) {
         table.push(format!("{:010} 00000 n \n", pdf.len()));
         pdf.extend([&number.to_string(), " 0 obj\n", object, "\nendobj\n"]);
     }
     let (table, start) = (table.concat(), pdf.len());
-    let trailer = format!("trailer<</Size 5/Root 1 0 R>>\nstartxref\n{start}\n%%EOF\n");
-    format!("{pdf}xref\n0 5\n0000000000 65535 f \n{table}{trailer}").into()
+    let trailer = format!("trailer<</Size {size}/Root 1 0 R>>\nstartxref\n{start}\n%%EOF\n");
+    format!("{pdf}xref\n0 {size}\n0000000000 65535 f \n{table}{trailer}").into()
 }
 
 /// A date and a number on sheet One, and a formula in the last row of sheet Two.
