@@ -8,5 +8,6 @@ mod chat;
 mod contacts;
 mod doctor;
 mod mail;
+mod outlook_web;
 mod sign_in;
 mod tasks;

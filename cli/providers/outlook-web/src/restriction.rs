@@ -11,7 +11,7 @@ use corr_rest::outlook::words::{compare, joined, property, tag, typed};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use crate::row::{IN_REPLY_TO, LAST_VERB, REFERENCES, TRANSPORT_HEADER};
+use crate::row::{DISPLAY_BCC, IN_REPLY_TO, LAST_VERB, REFERENCES, TRANSPORT_HEADER};
 
 pub(crate) const SENT: &str = "item:DateTimeSent";
 pub(crate) const RECEIVED: &str = "item:DateTimeReceived";
@@ -19,7 +19,6 @@ pub(crate) const RECEIVED: &str = "item:DateTimeReceived";
 const TIMES: Range<i64> = -11_644_473_600..253_370_764_800;
 /// The sender's name, and their address in two forms.
 const SENDER: [u16; 3] = [0x0042, 0x0065, 0x5d02];
-const DISPLAY_BCC: u16 = 0x0e02;
 const FLAG_STATUS: u16 = 0x1090;
 
 /// The tests that must all hold, for a filter without places.

@@ -9,7 +9,7 @@ use corr_core::mail::{
 use corr_core::text::clean_line;
 use corr_core::{Error, Result, digest};
 use corr_formats::mime;
-use corr_rest::outlook::words::{properties, shape, tag};
+use corr_rest::outlook::words::{named, properties, shape, tag};
 use corr_rest::outlook::{Action, Shape, changed};
 use jiff::Timestamp;
 use serde_json::Value;
@@ -19,7 +19,7 @@ use crate::{OutlookMail, locked};
 const ROW: &str = "item:ParentFolderId item:DateTimeSent item:DateTimeReceived item:Subject \
     item:Size item:HasAttachments item:IsDraft item:Flag item:Categories message:IsRead";
 const HEADER: &str = "message:From message:ReplyTo message:ToRecipients message:CcRecipients \
-    message:BccRecipients item:DisplayTo item:DisplayCc message:InternetMessageId";
+    message:BccRecipients message:InternetMessageId";
 // EWS has no names for these properties of [MS-OXPROPS].
 /// What was last done with the message, which Outlook shows as an arrow.
 pub(crate) const LAST_VERB: u16 = 0x1081;
@@ -27,6 +27,19 @@ pub(crate) const LAST_VERB: u16 = 0x1081;
 pub(crate) const TRANSPORT_HEADER: u16 = 0x007d;
 pub(crate) const REFERENCES: u16 = 0x1039;
 pub(crate) const IN_REPLY_TO: u16 = 0x1042;
+pub(crate) const DISPLAY_BCC: u16 = 0x0e02;
+/// Every message has one, so it shows that such properties still come.
+const CLASS: u16 = 0x001a;
+/// The fields of a header that are left out when empty, and where each is stored.
+const TWINS: [(&str, u16); 7] = [
+    ("Subject", 0x0037),
+    ("From", 0x0065),
+    ("ReplyTo", 0x0050),
+    ("ToRecipients", 0x0e04),
+    ("CcRecipients", 0x0e03),
+    ("BccRecipients", DISPLAY_BCC),
+    ("InternetMessageId", 0x1035),
+];
 /// How many messages one call names.
 pub(crate) const AT_ONCE: usize = 100;
 const MOST_KNOWN: usize = 5000;
@@ -59,12 +72,17 @@ pub(crate) fn row_shape() -> Value {
 
 /// Asks for a row, a header, and the properties that `more` names.
 pub(crate) fn header_shape(more: &'static str) -> Value {
-    let tags = [TRANSPORT_HEADER, REFERENCES, IN_REPLY_TO].map(|number| tag(number, "String"));
+    let tags = [TRANSPORT_HEADER, REFERENCES, IN_REPLY_TO].into_iter();
+    let tags = tags.chain(TWINS.map(|(_, twin)| twin)).map(|number| tag(number, "String"));
     shape("Item", row_properties().chain(properties(HEADER)).chain(tags).chain(properties(more)))
 }
 
 fn row_properties() -> impl Iterator<Item = Value> {
-    properties(ROW).chain([tag(LAST_VERB, "Integer")])
+    properties(ROW).chain([tag(LAST_VERB, "Integer"), tag(CLASS, "String"), keywords()])
+}
+
+fn keywords() -> Value {
+    named("Keywords", "StringArray")
 }
 
 impl Row {
@@ -76,6 +94,10 @@ impl Row {
     fn of(item: &Value) -> Result<Self> {
         let (id, change_key) = (item.id("ItemId")?, item.change_key()?);
         let (sent, received) = (item.time("DateTimeSent")?, item.time("DateTimeReceived")?);
+        if item.tagged(CLASS)?.is_empty() {
+            return Err(changed("ExtendedProperty"));
+        }
+        item.check_twin("Categories", &keywords())?;
         let categories: Vec<_> = item.maybe("Categories", |all| {
             all.as_array()?.iter().map(|one| one.as_str().map(String::from)).collect()
         })?;
@@ -196,6 +218,10 @@ fn headers(item: &Value, row: &Row) -> Result<Headers> {
     if !own.from.address.is_empty() && !is_draft {
         return Ok(own);
     }
+    for (key, twin) in TWINS {
+        item.check_twin(key, &tag(twin, "String"))?;
+    }
+    let people = |key| item.maybe_list(key)?.iter().map(Shape::address).collect::<Result<_>>();
     let ids = mime::headers(&mime::header_of([
         ("Message-ID", item.maybe_text("InternetMessageId")?),
         ("References", item.tagged(REFERENCES)?),
@@ -208,19 +234,13 @@ fn headers(item: &Value, row: &Row) -> Result<Headers> {
     Ok(Headers {
         subject: clean_line(item.maybe_text("Subject")?),
         from,
-        reply_to: people(item, "ReplyTo", "")?,
-        to: people(item, "ToRecipients", item.maybe_text("DisplayTo")?)?,
-        cc: people(item, "CcRecipients", item.maybe_text("DisplayCc")?)?,
-        bcc: people(item, "BccRecipients", "")?,
+        reply_to: people("ReplyTo")?,
+        to: people("ToRecipients")?,
+        cc: people("CcRecipients")?,
+        bcc: people("BccRecipients")?,
         date: Some(own.date.map_or_else(|| item.time("DateTimeSent"), Ok)?),
         list_id: own.list_id,
         unsubscribe: own.unsubscribe,
         ..ids
     })
-}
-
-/// An empty list is left out. The line of `names` that Outlook shows tells whether it is empty.
-fn people(item: &Value, key: &str, names: &str) -> Result<Vec<Address>> {
-    let all = if names.is_empty() { item.maybe_list(key) } else { item.list(key) }?;
-    all.iter().map(Shape::address).collect()
 }

@@ -4,7 +4,7 @@ use corr_test_support::vendors::Fault;
 use serde_json::json;
 
 use super::{UNEVEN, plant_uneven_series};
-use crate::calendar::traits::{GOOGLE, GRAPH, Trait, order, sent};
+use crate::calendar::traits::{GOOGLE, GRAPH, OUTLOOK_WEB, Trait, order, sent};
 use crate::calendar::{JANUARY, done, ids, plant, run};
 use crate::collections::{Desk, Kind};
 use crate::fixture::{Output, column};
@@ -12,7 +12,7 @@ use crate::fixture::{Output, column};
 macro_rules! sweeps {
     ($($write:ident),+) => {$(
         mod $write {
-            use super::{Desk, GOOGLE, GRAPH, Reach};
+            use super::{Desk, GOOGLE, GRAPH, OUTLOOK_WEB, Reach};
 
             #[test]
             fn at_each_lost_change() {
@@ -27,6 +27,17 @@ macro_rules! sweeps {
                 for store in [GOOGLE, GRAPH] {
                     super::$write(&Desk::on(store), Reach::Requests);
                 }
+            }
+
+            #[test]
+            fn at_each_lost_change_on_outlook_web() {
+                super::$write(&Desk::on(OUTLOOK_WEB), Reach::Changes);
+            }
+
+            #[test]
+            #[ignore = "hundreds of commands"]
+            fn at_each_request_on_outlook_web() {
+                super::$write(&Desk::on(OUTLOOK_WEB), Reach::Requests);
             }
         }
     )+};
@@ -74,7 +85,8 @@ fn each_fault(desk: &Desk, reach: Reach, attempt: &dyn Fn(usize, Disturbed)) {
     let mut strike = |skip| {
         let mut has_struck = false;
         attempt(next(), &mut |command| {
-            vendors.disturb(Fault::LostReply, "^(PATCH|DELETE|POST .*/calendars)", skip, 1);
+            let changes = "^(PATCH|DELETE|POST .*/calendars)|action=(Create|Update|Delete)";
+            vendors.disturb(Fault::LostReply, changes, skip, 1);
             let output = run(&desk.corr, command);
             has_struck = vendors.calm() > 0;
             output

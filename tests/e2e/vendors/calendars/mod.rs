@@ -11,7 +11,21 @@ macro_rules! on_both {
     )+};
 }
 
+/// Like `on_both`, and through Outlook Web too.
+macro_rules! on_all {
+    ($($check:ident),+ $(,)?) => {$(
+        mod $check {
+            $crate::collections::on_each_store!(@tests on, $check, [
+                google: $crate::calendar::traits::GOOGLE,
+                graph: $crate::calendar::traits::GRAPH,
+                outlook_web: $crate::calendar::traits::OUTLOOK_WEB
+            ]);
+        }
+    )+};
+}
+
 mod faults;
+mod outlook_web;
 mod reading;
 mod writing;
 

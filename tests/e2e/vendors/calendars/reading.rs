@@ -13,10 +13,9 @@ use crate::calendar::{
 use crate::collections::{Desk, Kind};
 use crate::fixture::{Corr, column};
 
-on_both!(
-    calendars_say_who_sees_and_who_writes,
+on_both!(calendars_say_who_sees_and_who_writes, a_failure_leaves_the_rest_of_an_agenda,);
+on_all!(
     small_and_empty_pages_lose_nothing,
-    a_failure_leaves_the_rest_of_an_agenda,
     a_day_of_a_series_is_the_same_in_every_zone,
     a_colleague_is_busy_when_the_vendor_says_so,
 );

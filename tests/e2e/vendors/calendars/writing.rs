@@ -8,8 +8,8 @@ use crate::calendar::traits::{GOOGLE, GRAPH, sent};
 use crate::calendar::{JANUARY, WEEK, assert_has, done, ids, plant, preview, refused, written};
 use crate::collections::{Desk, Kind};
 
-on_both!(
-    the_vendor_makes_a_link,
+on_both!(the_vendor_makes_a_link);
+on_all!(
     a_preview_names_exactly_who_is_told,
     exceptions_outlast_a_change_to_their_series,
     a_rule_gives_the_days_that_were_asked_for,
@@ -107,15 +107,11 @@ fn a_rule_gives_the_days_that_were_asked_for(desk: &Desk) {
     assert_eq!(days("26T09:00", "monthly on the last fri"), "01-26 02-23 03-30");
     assert_eq!(days("31", "FREQ=MONTHLY;BYMONTHDAY=-1"), "01-31 02-28 03-31");
     assert_eq!(days("06", "every 2 weeks on sat, sun 3 times"), "01-06 01-07 01-20");
-    if desk.backend == GRAPH {
-        refused(
-            desk,
-            "event create A --start 2035-01-31 --repeat monthly",
-            "unsupported",
-            "cannot repeat",
-        );
-    } else {
+    if desk.backend == GOOGLE {
         assert_eq!(days("31", "monthly"), "01-31 03-31");
+    } else {
+        let monthly = "event create A --start 2035-01-31 --repeat monthly";
+        refused(desk, monthly, "unsupported", "cannot repeat");
     }
 }
 

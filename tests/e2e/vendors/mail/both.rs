@@ -1,4 +1,4 @@
-//! What both vendors make hard in the same way.
+//! What the vendors make hard in the same way.
 
 use corr_test_support::samples::Letter;
 use corr_test_support::vendors::Fault;
@@ -8,17 +8,19 @@ use super::Mailbox;
 use super::mailbox::{ADDRESS, NONE, raw};
 use crate::fixture::column;
 
-on_both!(
+on_each!([gmail, graph, outlook_web]
     pages_may_be_short_or_empty,
-    a_stale_cursor_starts_over,
     text_is_never_syntax,
-    one_failure_in_a_batch_stays_one,
     bcc_reaches_only_its_own,
     an_unknown_alias_sends_nothing,
-    a_narrow_grant_says_so,
     a_mark_sees_what_another_program_did,
     a_negation_spares_longer_words,
     a_lost_reply_under_a_new_message_id_stays_unknown,
+);
+on_each!([gmail, graph]
+    a_stale_cursor_starts_over,
+    one_failure_in_a_batch_stays_one,
+    a_narrow_grant_says_so,
 );
 
 fn pages_may_be_short_or_empty(mail: &Mailbox) {
@@ -152,7 +154,7 @@ fn a_lost_reply_under_a_new_message_id_stays_unknown(mail: &Mailbox) {
     mail.order("quirks", json!({"replaces_message_id": true}));
     let line = |key| format!("send --to bob@example.test --body Hi --key {key} --approve");
     mail.run(&line("first"));
-    mail.vendors.disturb(Fault::LostReply, "^POST .*/send", 0, 1);
+    mail.vendors.disturb(Fault::LostReply, "^POST .*(/send|=CreateItem)", 0, 1);
     for _ in 0..2 {
         mail.attempt(&line("second")).expect(5);
     }

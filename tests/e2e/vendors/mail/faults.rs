@@ -8,7 +8,7 @@ use super::Mailbox;
 use super::mailbox::raw;
 use crate::fixture::column;
 
-on_both!(
+on_each!([gmail, graph, outlook_web]
     a_send,
     #[ignore = "slow: it runs hundreds of commands"]
     a_draft_and_its_edit,

@@ -104,9 +104,9 @@ fn a_copy_that_comes_late_settles_a_lost_reply() {
     assert_eq!((mail.sent().len(), mail.kept("Drafts").len()), (1, 0));
 }
 
-#[test]
-fn a_date_far_ahead_counts_as_the_arrival_on_every_page() {
-    let mail = Mailbox::graph();
+on_each!([graph, outlook_web] a_date_far_ahead_counts_as_the_arrival_on_every_page);
+
+fn a_date_far_ahead_counts_as_the_arrival_on_every_page(mail: &Mailbox) {
     mail.fill(40);
     // It came at 00:01:30 on their day.
     mail.plant_arriving(

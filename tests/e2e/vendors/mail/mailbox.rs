@@ -25,6 +25,11 @@ impl Mailbox {
         Self::at("microsoft", Vendors::start())
     }
 
+    /// Another way into the mailbox of Graph's fake.
+    pub(super) fn outlook_web() -> Self {
+        Self::at("outlook-web", Vendors::start())
+    }
+
     pub(super) fn at(provider: &str, vendors: Vendors) -> Self {
         let corr = Corr::new();
         let flags = ["--services", "mail", "--alias", "sales@example.test"];

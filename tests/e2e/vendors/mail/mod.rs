@@ -1,20 +1,20 @@
-//! Mail on Gmail and Microsoft Graph: what the conformance suite cannot show.
+//! Mail on Gmail, Microsoft Graph and Outlook Web: what the conformance suite cannot show.
 
-/// Makes a test of each check for each vendor.
-macro_rules! on_both {
-    ($($(#[$attribute:meta])* $check:ident),+ $(,)?) => {$(
+/// Makes a test of each check for each of the vendors in brackets.
+macro_rules! on_each {
+    (@test $vendor:ident [$(#[$attribute:meta])*] $check:ident) => {
+        #[test]
+        $(#[$attribute])*
+        fn $vendor() {
+            super::$check(&super::Mailbox::$vendor());
+        }
+    };
+    (@tests [$($vendor:ident),+] $attributes:tt $check:ident) => {
+        $(on_each!(@test $vendor $attributes $check);)+
+    };
+    ($vendors:tt $($(#[$attribute:meta])* $check:ident),+ $(,)?) => {$(
         mod $check {
-            #[test]
-            $(#[$attribute])*
-            fn gmail() {
-                super::$check(&super::Mailbox::gmail());
-            }
-
-            #[test]
-            $(#[$attribute])*
-            fn graph() {
-                super::$check(&super::Mailbox::graph());
-            }
+            on_each!(@tests $vendors [$(#[$attribute])*] $check);
         }
     )+};
 }
@@ -24,6 +24,7 @@ mod faults;
 mod gmail;
 mod graph;
 mod mailbox;
+mod outlook_web;
 mod trips;
 
 use mailbox::Mailbox;

@@ -88,7 +88,7 @@ def get(call):
         calendar, series, event = _aimed(call, name)
         known = values(calendar, series, event)
         known |= {"Start": ""} if event.title in call.diary.spoilt else {}
-        fields = shaped(call.body["ItemShape"], lambda uri: known[uri.partition(":")[2]])
+        fields = shaped(call.body["ItemShape"], lambda uri: known[uri.rpartition(":")[2]])
         return {"Items": [_named(series, event) | fields]}
 
     return each(call.body["ItemIds"], one)

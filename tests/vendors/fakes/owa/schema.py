@@ -40,9 +40,9 @@ TYPES = {
     "TargetFolderId": {"BaseFolderId": FOLDER},
     "PropertyUri": {"FieldURI": str},
     "ExtendedPropertyUri": {
-        "PropertyType": {"String", "Integer", "Boolean", "Binary"},
+        "PropertyType": {"String", "Integer", "Boolean", "Binary", "StringArray"},
         "PropertyTag?": str,
-        "DistinguishedPropertySetId?": {"PublicStrings", "Meeting"},
+        "DistinguishedPropertySetId?": {"PublicStrings", "Meeting", "Appointment"},
         "PropertyName?": str,
         "PropertyId?": int,
     },

@@ -95,7 +95,7 @@ def path_name(path):
     """Such as `item:Subject`, `0x7d` or `CorrUid`."""
     if "PropertyTag" in path:
         return hex(int(path["PropertyTag"], 16))
-    return path.get("FieldURI") or path.get("PropertyName") or f"Meeting {path['PropertyId']}"
+    return path.get("FieldURI") or path.get("PropertyName") or f"#{path['PropertyId']:x}"
 
 
 def shaped(shape, value_of):
@@ -108,11 +108,11 @@ def shaped(shape, value_of):
         if "FieldURI" in path:
             shown[member(uri)] = stamp(value) if isinstance(value, datetime) else value
         else:
-            where = {"PropertyTag": uri, "PropertyType": path["PropertyType"]}
+            where = {name: part for name, part in path.items() if name != "__type"}
+            where |= {"PropertyTag": uri} if "PropertyTag" in path else {}
             text = str(value).lower() if isinstance(value, bool) else str(value)
-            shown.setdefault("ExtendedProperty", []).append(
-                {"ExtendedFieldURI": where, "Value": text}
-            )
+            stored = {"Values": value} if isinstance(value, list) else {"Value": text}
+            shown.setdefault("ExtendedProperty", []).append({"ExtendedFieldURI": where} | stored)
     return shown
 
 

@@ -9,7 +9,7 @@ use corr_rest::Call;
 use corr_rest::outlook::words::{
     extended, folder, property, target, typed, update, updating, version,
 };
-use corr_rest::outlook::{Action, Shape, VENDOR};
+use corr_rest::outlook::{Action, Shape, VENDOR, words};
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
@@ -34,10 +34,7 @@ const IN_OUTLOOK: &str = "Do this in Outlook.";
 type Setting = (&'static str, &'static str, Value);
 
 pub(super) fn own_property(name: &'static str) -> Value {
-    let path = json!({
-        "DistinguishedPropertySetId": "PublicStrings", "PropertyName": name, "PropertyType": "String",
-    });
-    typed("ExtendedPropertyUri", path)
+    words::named(name, "String")
 }
 
 impl OutlookWeb {

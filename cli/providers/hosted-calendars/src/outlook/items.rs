@@ -7,6 +7,7 @@ use corr_core::calendar::{Answer, Guest, Status};
 use corr_core::mail::Address;
 use corr_formats::calendar::pattern::frame_named;
 use corr_formats::calendar::{Entry, Frame, Time};
+use corr_rest::outlook::words::{numbered, properties, shape, tag};
 use corr_rest::outlook::{Shape, changed};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
@@ -16,9 +17,9 @@ use super::recurrence;
 use crate::global_id::uid;
 use crate::service::Item;
 
-pub(super) const PROPERTIES: &str = "item:ParentFolderId item:Subject item:Body item:Categories \
+const PROPERTIES: &str = "item:ParentFolderId item:Subject item:Body item:Categories \
     item:Importance item:Sensitivity item:HasAttachments item:ReminderIsSet \
-    item:ReminderMinutesBeforeStart item:DisplayTo item:DisplayCc calendar:UID \
+    item:ReminderMinutesBeforeStart item:DisplayTo item:DisplayCc item:DisplayBcc calendar:UID \
     calendar:CalendarItemType calendar:RecurrenceId calendar:Start calendar:End \
     calendar:StartTimeZoneId calendar:IsAllDayEvent calendar:EnhancedLocation \
     calendar:LegacyFreeBusyStatus calendar:IsMeeting calendar:IsCancelled calendar:Organizer \
@@ -26,6 +27,19 @@ pub(super) const PROPERTIES: &str = "item:ParentFolderId item:Subject item:Body 
     calendar:OptionalAttendees calendar:Resources calendar:Recurrence \
     calendar:ModifiedOccurrences calendar:DeletedOccurrences";
 pub(super) const GUESTS: [&str; 3] = ["RequiredAttendees", "OptionalAttendees", "Resources"];
+
+/// Asks for all that a [`Detail`] is made of.
+pub(super) fn detail_shape() -> Value {
+    let mut shape = shape("Item", properties(PROPERTIES).chain(twins().map(|(_, twin)| twin)));
+    // Notes are left as HTML, since Exchange's text of them may include what is hidden.
+    shape["BodyType"] = "Best".into();
+    shape
+}
+
+/// The fields that are left out when empty, and where [MS-OXPROPS] stores each.
+fn twins() -> [(&'static str, Value); 2] {
+    [("Subject", tag(0x0037, "String")), ("Location", numbered("Appointment", 0x8208, "String"))]
+}
 
 /// An event, a series or an exception, as one call tells of it.
 #[derive(Clone)]
@@ -136,6 +150,7 @@ fn is_organizer(event: &Value) -> Result<bool> {
 }
 
 fn entry(event: &Value, frame: &Frame) -> Result<Entry> {
+    twins().iter().try_for_each(|(key, twin)| event.check_twin(key, twin))?;
     let (original, repeats) = match event.text("CalendarItemType")? {
         "Single" => (None, Vec::new()),
         "RecurringMaster" => {
@@ -162,9 +177,7 @@ fn entry(event: &Value, frame: &Frame) -> Result<Entry> {
         sequence: 0,
         status: if is_cancelled { Status::Cancelled } else { Status::Confirmed },
         title: event.maybe_text("Subject")?.into(),
-        location: event
-            .maybe("Location", |at| at.as_str().or(at.maybe_text("DisplayName").ok()))?
-            .into(),
+        location: event.maybe("Location", |at| at.as_str().or(at["DisplayName"].as_str()))?.into(),
         notes: notes(event.object("Body")?)?,
         link: String::new(),
         busy: is_busy(event)?,
@@ -188,7 +201,11 @@ fn notes(body: &Value) -> Result<String> {
 
 /// An empty list is left out. The lines of names that Outlook shows tell whether it is empty.
 fn guests(event: &Value, organizer: Option<&Address>) -> Result<Vec<Guest>> {
-    let lines = [event.maybe_text("DisplayTo")?, event.maybe_text("DisplayCc")?, ""];
+    let lines = [
+        event.maybe_text("DisplayTo")?,
+        event.maybe_text("DisplayCc")?,
+        event.maybe_text("DisplayBcc")?,
+    ];
     let mut all = Vec::new();
     for (key, names) in GUESTS.into_iter().zip(lines) {
         let is_named = |host: &Address| ![&*host.name, &*host.address, ""].contains(&names);

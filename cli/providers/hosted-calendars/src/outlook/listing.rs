@@ -7,14 +7,14 @@ use std::sync::PoisonError;
 
 use corr_core::collection::Kind;
 use corr_core::{Result, limits};
-use corr_rest::outlook::words::{finding, folder, page, properties, shape, target};
+use corr_rest::outlook::words::{finding, folder, page, shape, target};
 use corr_rest::outlook::{Action, Shape, changed, is_gone};
 use futures_util::future::{try_join, try_join_all};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::OutlookWeb;
-use super::items::{self, Detail, PROPERTIES};
+use super::items::{self, Detail};
 use crate::service::{Calendar, Found, Item, MOST_ITEMS, pieces, unreadable};
 
 /// A view has no pages, and does not say whether it is whole. So each is kept short.
@@ -165,9 +165,7 @@ impl OutlookWeb {
 
     /// Only the calendar's own action tells an event's meeting link.
     async fn details(&self, ids: &[&str]) -> Result<Details> {
-        let (mut full, bare) = (shape("Item", properties(PROPERTIES)), shape("Item", []));
-        // Notes are left as HTML, since Exchange's text of them may include what is hidden.
-        full["BodyType"] = "Best".into();
+        let (full, bare) = (items::detail_shape(), shape("Item", []));
         let (events, links) = try_join(
             self.outlook.items(Action::GetItem, (ids, AT_ONCE), &full, &Ok),
             self.outlook.items(Action::GetCalendarEvent, (ids, AT_ONCE), &bare, &items::link),

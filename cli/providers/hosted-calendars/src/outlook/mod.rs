@@ -19,7 +19,7 @@ use corr_core::route::Login;
 use corr_core::text::clean_line;
 use corr_core::{Code, Error, Result, WriteError, WriteResult};
 use corr_rest::outlook::words::{
-    compare, finding, joined, new_folder, page, shape, typed, well_known,
+    compare, finding, joined, new_folder, numbered, page, shape, typed, well_known,
 };
 use corr_rest::outlook::{Action, Outlook, Shape, VENDOR, changed, outcome, outcomes, readers};
 use corr_rest::{Answer, Api, Call};
@@ -35,7 +35,7 @@ use crate::global_id::global_id;
 use crate::service::{Calendar, Found, Habits, Item, MOST_CALENDARS, Service, Step, shifted};
 
 /// `PidLidCleanGlobalObjectId`, which stands for the UID in a search.
-const GLOBAL_ID: u8 = 0x23;
+const GLOBAL_ID: u16 = 0x23;
 const SCHEDULES: usize = 20;
 /// The longest time for which Exchange says who is busy.
 const SCHEDULE_DAYS: i32 = 42;
@@ -201,13 +201,10 @@ impl Service for OutlookWeb {
     }
 
     async fn find(&self, calendars: &[Calendar], uid: &str) -> Result<Vec<Option<String>>> {
-        let path = json!({
-            "DistinguishedPropertySetId": "Meeting", "PropertyId": GLOBAL_ID, "PropertyType": "Binary",
-        });
         let bytes = HEXUPPER.decode(global_id(uid).as_bytes()).unwrap_or_default();
         let tests = [
             compare(&own_property(CREATED_AS), "IsEqualTo", uid),
-            compare(&typed("ExtendedPropertyUri", path), "IsEqualTo", &BASE64.encode(&bytes)),
+            compare(&numbered("Meeting", GLOBAL_ID, "Binary"), "IsEqualTo", &BASE64.encode(&bytes)),
         ];
         let mut asked = Vec::new();
         for calendar in calendars {

@@ -27,7 +27,7 @@ static DIALECT: Dialect = Dialect {
     complaint,
     headers: &[("x-requested-with", "XMLHttpRequest")],
     next_page: |_, _| None,
-    at_once: 4,
+    at_once: 6,
 };
 
 /// Exchange may have carried out what failed with one of these.

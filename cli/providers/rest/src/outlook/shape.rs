@@ -6,10 +6,10 @@ use corr_core::{Code, Error, Result};
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::VENDOR;
-use crate::text;
+use super::words::tag;
 
 /// `field` is one of this program's own words, never the server's.
 pub fn changed(field: &str) -> Error {
@@ -29,8 +29,20 @@ pub trait Shape {
     fn kind(&self) -> Result<&str> {
         self.field("__type", |kind| kind.as_str()?.strip_suffix(":#Exchange"))
     }
-    /// The text of a property of [MS-OXPROPS], by its number.
-    fn tagged(&self, tag: u16) -> Result<&str>;
+    /// The entry for a property of [MS-OXPROPS], unless that is not set.
+    fn extended(&self, path: &Value) -> Result<Option<&Value>>;
+
+    /// The text of such a property, by its number.
+    fn tagged(&self, number: u16) -> Result<&str> {
+        self.extended(&tag(number, "String"))?.map_or(Ok(""), |entry| entry.text("Value"))
+    }
+
+    /// Tells a field that is empty from one that has gone, by the `twin` that it is stored in.
+    fn check_twin(&self, key: &str, twin: &Value) -> Result<()> {
+        let is_empty = |entry: &Value| entry["Value"] == "" || entry["Values"] == json!([]);
+        let is_set = self.extended(twin)?.is_some_and(|entry| !is_empty(entry));
+        self.field(key, |value| (!is_set || !value.is_null()).then_some(()))
+    }
 
     fn maybe<'a, T: Default>(
         &'a self,
@@ -93,7 +105,7 @@ pub trait Shape {
 
     /// Reads a mailbox. Exchange repeats the address where there is no name.
     fn address(&self) -> Result<Address> {
-        let name = clean_line(self.maybe_text("Name")?);
+        let name = clean_line(self.text("Name")?);
         let address = clean_line(self.text("EmailAddress")?);
         Ok(Address::new(if name == address { String::new() } else { name }, address))
     }
@@ -111,15 +123,22 @@ impl Shape for Value {
         }
     }
 
-    fn tagged(&self, tag: u16) -> Result<&str> {
-        for property in self.maybe_list("ExtendedProperty")? {
-            let digits = text(&property.object("ExtendedFieldURI")?["PropertyTag"]);
-            let number =
-                digits.strip_prefix("0x").and_then(|hex| u16::from_str_radix(hex, 16).ok());
-            if number.ok_or_else(|| changed("PropertyTag"))? == tag {
-                return property.maybe_text("Value");
+    fn extended(&self, path: &Value) -> Result<Option<&Value>> {
+        let wanted = property_name(path);
+        for entry in self.maybe_list("ExtendedProperty")? {
+            if Some(entry.field("ExtendedFieldURI", property_name)?) == wanted {
+                return Ok(Some(entry));
             }
         }
-        Ok("")
+        Ok(None)
     }
+}
+
+/// The server answers `0x007d` as `0x7d`.
+fn property_name(path: &Value) -> Option<String> {
+    let Some(digits) = path["PropertyTag"].as_str() else {
+        let id = || path["PropertyId"].as_u64().map(|id| format!("#{id}"));
+        return path["PropertyName"].as_str().map(String::from).or_else(id);
+    };
+    Some(u16::from_str_radix(digits.strip_prefix("0x")?, 16).ok()?.to_string())
 }

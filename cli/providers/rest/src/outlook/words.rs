@@ -48,6 +48,20 @@ pub fn tag(number: u16, kind: &'static str) -> Value {
     typed("ExtendedPropertyUri", path)
 }
 
+/// A property that has a name in place of a number.
+pub fn named(name: &'static str, kind: &'static str) -> Value {
+    let path = json!({
+        "DistinguishedPropertySetId": "PublicStrings", "PropertyName": name, "PropertyType": kind,
+    });
+    typed("ExtendedPropertyUri", path)
+}
+
+/// A property that has a number within a `set`.
+pub fn numbered(set: &'static str, id: u16, kind: &'static str) -> Value {
+    let path = json!({ "DistinguishedPropertySetId": set, "PropertyId": id, "PropertyType": kind });
+    typed("ExtendedPropertyUri", path)
+}
+
 /// The value of `ExtendedProperty` that sets one.
 pub fn extended(path: &Value, value: &str) -> Value {
     json!([typed("ExtendedPropertyType", json!({ "ExtendedFieldURI": path, "Value": value }))])
