@@ -3,6 +3,8 @@
 import http.client
 import json
 import os
+import pty
+import shutil
 import ssl
 import subprocess
 import tempfile
@@ -34,6 +36,7 @@ class Hosted(ExitStack):
         stand_ins = self.home / "corr/CORR_TEST_STAND_IN-hosts"
         stand_ins.mkdir(parents=True)
         (stand_ins / "ca.pem").write_text(Path(site["ca"]).read_text())
+        shutil.copy(Path(site["ca"]).with_name("server.spki"), stand_ins)
         for host in site["hosts"]:
             (stand_ins / f"{host}_443").write_text(str(self.port))
         add = ("account", "add", "work", "--address", ME, "--provider", provider, "--approve")
@@ -43,6 +46,8 @@ class Hosted(ExitStack):
             self.run("chat", "enable", "work", "--approve")
         if provider in ("google", "microsoft"):
             self.sign_in()
+        if provider == "outlook-web":
+            self.sign_in_by_browser(services.split(",", maxsplit=1)[0])
 
     def ask(self, name: str, /, **arguments: object) -> Any:  # noqa: ANN401
         assert self.fakes.stdin and self.fakes.stdout
@@ -72,6 +77,8 @@ class Hosted(ExitStack):
             ]
         if provider == "microsoft":
             return [*helper, "--client-id", "11111111-2222-3333-4444-555555555555"]
+        if provider == "outlook-web":
+            return []
         url = ["--url", "https://chat.example.org"] if provider == "mattermost" else []
         return [*url, "--token-command", f"cat {self.file('token', self.ask('token', address=ME))}"]
 
@@ -89,3 +96,14 @@ class Hosted(ExitStack):
                     urlopen(page.getresponse().headers["location"]).close()
         if login.returncode:
             raise RuntimeError("the sign-in failed")
+
+    def sign_in_by_browser(self, service: str) -> None:
+        """With single sign-on, the pages pass without a key pressed. The relay needs a terminal."""
+        self.ask("owa_sign_in.pages", address=ME)
+        ours, theirs = pty.openpty()
+        self.callback(os.close, ours)
+        self.callback(os.close, theirs)
+        command = [str(BINARY), "login", "work", "--terminal", "--service", service]
+        subprocess.run(
+            command, env=self.env, stdin=theirs, stdout=theirs, stderr=theirs, check=True
+        )
