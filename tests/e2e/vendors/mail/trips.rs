@@ -1,4 +1,4 @@
-//! What the usual commands cost on a warm daemon, in requests. `tests/bench/vendors` times them.
+//! What the usual commands cost on a warm daemon, in requests. `tests/bench/run vendors` times them.
 
 use corr_test_support::vendors::Seen;
 use serde_json::json;
