@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use async_trait::async_trait;
 use corr_core::guard::{Approved, Progress};
 use corr_core::mail::index::{Report, SearchIndex, State};
-use corr_core::query::Filter;
+use corr_core::query::{Field, Filter};
 use corr_core::{Code, Error, Result};
 use corr_local::secrets::Store;
 use tokio::sync::OwnedMutexGuard;
@@ -134,11 +134,17 @@ fn survey(stock: &Stock, is_building: bool) -> Report {
     let whole = || stock.segments().filter(|segment| !damaged.contains(&&*segment.path));
     let entries = || whole().flat_map(|segment| &segment.entries);
     let is_damaged = !is_building && damaged.len() + stock.strays.len() > 0;
+    let has_no_text = entries().all(|entry| entry.unjudged.has(Field::Subject));
+    let note = match entries().next() {
+        _ if is_damaged => Some("part of it is damaged. `corr index enable` mends it."),
+        Some(_) if has_no_text => Some("on this server it speeds up only searches by address."),
+        _ => None,
+    };
     Report {
         state: if is_building { State::Building } else { State::On },
         messages: entries().count(),
         unjudged: entries().filter(|entry| entry.unjudged != Fields::default()).count(),
-        note: is_damaged.then(|| "part of it is damaged. `corr index enable` mends it.".into()),
+        note: note.map(Into::into),
         ..Report::default()
     }
 }

@@ -18,13 +18,17 @@ struct Trial {
     other: Imap,
     oddities: Oddities,
     rig: Rig,
+    /// A word that only the mail planted last has. It is asked for first, before the index can
+    /// catch up.
+    news: String,
 }
 
 impl Trial {
     fn new(seed: u64) -> Self {
         let (rig, corr) = (Rig::start(), Corr::new());
         let (proxy, other) = (Proxy::imap(&rig).start(), rig.imap(&rig.user));
-        let mut trial = Self { corr, proxy, other, oddities: Oddities::new(seed), rig };
+        let mut trial =
+            Self { corr, proxy, other, oddities: Oddities::new(seed), rig, news: String::new() };
         trial.plant("INBOX", 60);
         trial.other.command("CREATE Project");
         trial.plant("Project", 30);
@@ -40,7 +44,14 @@ impl Trial {
     }
 
     fn plant(&mut self, folder: &str, count: usize) {
-        for _ in 0..count {
+        self.news = (0..10).map(|_| self.oddities.pick(&['b', 'c', 'f', 'g', 'j', 'q'])).collect();
+        self.other.append(
+            folder,
+            format!("Subject: News\r\n\r\n{}", self.news).as_bytes(),
+            "",
+            None,
+        );
+        for _ in 1..count {
             self.other.append(folder, &self.oddities.message(), "", None);
         }
     }
@@ -76,9 +87,8 @@ impl Trial {
     /// Returns whether the server was spared part of a folder.
     fn compare(&mut self, state: &str, queries: usize) -> bool {
         self.proxy.reset();
-        let mut hits = 0;
-        for _ in 0..queries {
-            let query = self.query();
+        for turn in 0..=queries {
+            let query = if turn == 0 { self.news.clone() } else { self.query() };
             let answer = self.corr.json(&["mail", "search", &query, "--limit", "1000"]);
             let of = |account: &str| -> Vec<Value> {
                 let own = answer["items"].as_array().unwrap().iter();
@@ -88,10 +98,9 @@ impl Trial {
             };
             for (plain, indexed) in TWINS {
                 assert_eq!(of(indexed), of(plain), "{indexed}, {state}: {query}");
-                hits += of(plain).len();
+                assert!(turn > 0 || of(plain).len() == 1, "{plain}, {state}");
             }
         }
-        assert!(hits > 0, "{state}");
         let asked = self.proxy.commands();
         asked.iter().any(|line| line.contains(") UID ") && line.contains(" UNDELETED "))
     }

@@ -40,7 +40,13 @@ impl Scope {
         if let Some(day) = wants.horizon {
             self.horizons_asked.push(day);
             let top = self.candidates.top().max(self.pending().top());
-            last.push((Question::Horizon(day, top), Command::new(day.key("SINCE"))));
+            // Within an earlier horizon, the server need not look at the whole folder again.
+            let open = index.possibly_since(day, Uids::of_ranges([1..=top]));
+            let since = match open.in_commands().as_slice() {
+                [set] if index.has_horizon_by(day) => format!("UID {set} {}", day.key("SINCE")),
+                _ => day.key("SINCE"),
+            };
+            last.push((Question::Horizon(day, top), Command::new(since)));
         }
         let mut visits = Vec::new();
         for share in shares.into_iter().chain([last]) {

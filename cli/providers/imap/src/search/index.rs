@@ -117,8 +117,16 @@ impl Index {
 
     /// Those of `uids` whose dates are unknown and could be at or after `second`.
     pub(super) fn possibly_from(&self, second: i64, uids: &Uids) -> Uids {
-        let horizons = self.horizons.range(..=Day::of_arrivals_from(second));
-        horizons.fold(uids.without(&self.dated), |rest, (_, earlier)| rest.without(earlier))
+        self.possibly_since(Day::of_arrivals_from(second), uids.without(&self.dated))
+    }
+
+    /// Those of `uids` that no horizon shows to have arrived before `day`.
+    pub(super) fn possibly_since(&self, day: Day, uids: Uids) -> Uids {
+        self.horizons.range(..=day).fold(uids, |rest, (_, earlier)| rest.without(earlier))
+    }
+
+    pub(super) fn has_horizon_by(&self, day: Day) -> bool {
+        self.horizons.range(..=day).next().is_some()
     }
 
     /// Those of `uids` whose dates, known or not, could be within `seconds`.

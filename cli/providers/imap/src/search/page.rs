@@ -27,6 +27,8 @@ const DATES: (usize, usize) = (500, 16_000);
 const LOOKAHEAD: usize = 225;
 /// A window is at least and at most this many times what has been searched before it.
 const GROWTH: (usize, usize) = (2, 40);
+/// The first horizon costs a look at every message's date, so it is laid this far beyond the page.
+const FAR_SECONDS: i64 = 90 * 24 * 3600;
 
 pub(super) type Indexes = HashMap<FolderKey, Index>;
 
@@ -91,14 +93,16 @@ impl<'a> Page<'a> {
         // Half as much again as the matches so far promise.
         let growth =
             (3 * enough.saturating_sub(found) / 2 / found.max(1)).clamp(GROWTH.0, GROWTH.1);
-        let horizon = (end > i64::MIN).then(|| Day::of_arrivals_from(end));
         for (wants, scope) in wants.iter_mut().zip(&self.scopes) {
             let Some(scan) = scope.scan.as_ref().filter(|it| !it.pending.is_empty()) else {
                 continue;
             };
             let index = &indexes[&scope.mailbox.folder.key];
             let open = index.possibly_within(end..=self.start(), &scan.pending);
-            match horizon.filter(|day| !scope.horizons_asked.contains(day)) {
+            let near = Day::of_arrivals_from(end);
+            let far = Day::of_arrivals_from(end.saturating_sub(FAR_SECONDS));
+            let day = if index.has_horizon_by(near) { near } else { far };
+            match Some(day).filter(|day| end > i64::MIN && !scope.horizons_asked.contains(day)) {
                 Some(day) if open.len() > scan.size(0) / 2 => {
                     wants.horizon.get_or_insert(day);
                 }

@@ -66,8 +66,13 @@ async fn a_large_folder_is_read_only_as_far_as_the_page_needs() {
     for searcher in [&searcher, &Searcher::on(&rig)] {
         let Outcome { refs, read, .. } = searcher.find(common.clone()).await;
         assert_eq!(refs, needles["newest"].refs);
-        assert!((25..=2000).contains(&read), "{read}");
+        assert!((25..=3000).contains(&read), "{read}");
     }
+    // Once dates have been asked for, they are not asked of the whole folder again.
+    let searcher = Searcher::on(&rig);
+    searcher.find(common).await;
+    assert_eq!(searcher.find(text(Field::Body, "<table>")).await.refs.len(), 25);
+    assert!(searcher.proxy.commands().iter().all(|line| !line.contains(") SINCE ")));
 
     let rare = searcher.find(text(Field::Body, &needles["body"].term)).await;
     assert_eq!((rare.refs, rare.read), (needles["body"].refs.clone(), MESSAGES));
