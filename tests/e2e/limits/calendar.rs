@@ -79,7 +79,11 @@ limits! { quick:
     free_people: |it, n| {
         let output = it.corr.run(&["event", "free", "--json", "--with", &each(n, "p#@x.example,")]);
         // A vdir knows nobody else's time, and says so of each of them.
-        if output.code == 1 { Bench::judge(&output).map(drop) } else { kept(output.stdout.matches("@x.example").count(), n) }
+        if output.code == 1 {
+            Bench::judge(&output).map(drop)
+        } else {
+            kept(output.stdout.matches("@x.example").count(), n)
+        }
     },
     /// Limit: An event's title, place or link | 2,000 characters
     title: |it, n| kept(create(it, &"é".repeat(n))?.matches('é').count(), n),
@@ -94,7 +98,10 @@ limits! { quick:
     },
     /// Limit: Reminders of an event | 20
     reminders: |it, n| {
-        kept(create(it, &format!("A {}", each(n, "--remind 1#m ")))?.matches("BEGIN:VALARM").count(), n)
+        kept(
+            create(it, &format!("A {}", each(n, "--remind 1#m ")))?.matches("BEGIN:VALARM").count(),
+            n,
+        )
     },
     /// Limit: A new calendar's or task list's name | 200 characters
     name: |it, n| {
@@ -112,7 +119,9 @@ limits! { quick:
     /// Limit: Rules of a series | 8
     rules: |it, n| is_listed(it, &each(n, "RRULE:FREQ=YEARLY;INTERVAL=1#\n")),
     /// Limit: A rule | 4,000 bytes
-    rule_bytes: |it, n| is_listed(it, &format!("RRULE:{}\n", padded("FREQ=YEARLY", " ", "", n - 2) + ";;")),
+    rule_bytes: |it, n| {
+        is_listed(it, &format!("RRULE:{}\n", padded("FREQ=YEARLY", " ", "", n - 2) + ";;"))
+    },
     /// Limit: Changes to all later occurrences of a series | 100
     ranges: |it, n| changed(it, n, ";RANGE=THISANDFUTURE"),
     /// Limit: Added and excluded dates of a series | 10,000
@@ -160,7 +169,8 @@ limits! { slow:
     collection_bytes: |it, n| {
         let one = 1 << 16;
         let (start, others) = (format!("{BEGIN}X-LONG:"), n / one - 1);
-        it.corr.file("vdir/events/a.ics", padded(&start, "q", &format!("\n{END}"), n - others * one));
+        it.corr
+            .file("vdir/events/a.ics", padded(&start, "q", &format!("\n{END}"), n - others * one));
         among(it, others, one)
     },
     /// Limit: Events of one listing, in memory | 128 MiB
@@ -168,7 +178,10 @@ limits! { slow:
         let (count, notes) = (it.roughly(n) >> 20, q(1 << 20));
         for number in 0..count {
             let begin = BEGIN.replace("UID:a", &format!("UID:{number}"));
-            it.corr.file(&format!("vdir/events/{number}.ics"), format!("{begin}DESCRIPTION:{notes}\n{END}"));
+            it.corr.file(
+                &format!("vdir/events/{number}.ics"),
+                format!("{begin}DESCRIPTION:{notes}\n{END}"),
+            );
         }
         as_stated_by("too many events", it.lists(WEEK, count))
     },

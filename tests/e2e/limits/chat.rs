@@ -103,7 +103,8 @@ fn people(it: &Bench, service: Service, count: usize, query: &str) -> Outcome {
 limits! { slow:
     /// Limit: Alternatives in a chat query | 8
     alternatives: |it, n| {
-        Room::on(it, Mattermost).order("many", json!({"conversation": "general", "count": n, "text": "word{n}"}));
+        Room::on(it, Mattermost)
+            .order("many", json!({"conversation": "general", "count": n, "text": "word{n}"}));
         let words: Vec<_> = (1..=n).map(|number| format!("word{number}")).collect();
         it.lists(&format!("chat search {}", words.join(" OR ")), n)
     },
@@ -114,7 +115,9 @@ limits! { slow:
         kept(len(&room.post(&format!("--body A {}", each(n, "--mention p# ")))?["notifies"]), n)
     },
     /// Limit: A Slack message | 12,000 characters
-    slack_message: |it, n| kept(run_of_q(&Room::on(it, Slack).post(&format!("--body {}", q(n)))?), n),
+    slack_message: |it, n| {
+        kept(run_of_q(&Room::on(it, Slack).post(&format!("--body {}", q(n)))?), n)
+    },
     /// Limit: An edited Slack message | 4,000 characters
     slack_edit: |it, n| {
         let room = Room::on(it, Slack);
@@ -123,7 +126,9 @@ limits! { slow:
         kept(run_of_q(&room.held()), n)
     },
     /// Limit: A Mattermost message, unless the server says otherwise | 16,383 characters
-    mattermost_message: |it, n| kept(run_of_q(&Room::on(it, Mattermost).post(&format!("--body {}", q(n)))?), n),
+    mattermost_message: |it, n| {
+        kept(run_of_q(&Room::on(it, Mattermost).post(&format!("--body {}", q(n)))?), n)
+    },
     /// Limit: A Teams message, with its markup | 28,000 bytes
     teams_message: |it, n| {
         let n = it.roughly(n);
@@ -177,12 +182,18 @@ limits! { slow:
     /// Limit: Conversations with unread counts on Slack | 30
     slack_counted: |it, n| {
         Room::on(it, Slack).directs(n - 1);
-        as_stated_by("does not say what is unread in 1", it.lists("chat list --unread --all", n - 1))
+        as_stated_by(
+            "does not say what is unread in 1",
+            it.lists("chat list --unread --all", n - 1),
+        )
     },
     /// Limit: People on Slack; a whole address finds anyone | 4,000
     slack_people: |it, n| people(it, Slack, n - 2, "p399"),
     /// Limit: Matching people, on Mattermost and Teams | 100
-    mattermost_people: |it, n| people(it, Mattermost, n, "p"),
+    mattermost_people: |it, n| {
+        // Mattermost also finds the letter in the addresses of the two who are there already.
+        people(it, Mattermost, n - 2, "p")
+    },
     /// Limit: Matching people, on Mattermost and Teams | 100
     teams_people: |it, n| people(it, Teams, n, "p"),
     /// Limit: Changes since a cursor, on Mattermost | 1,000

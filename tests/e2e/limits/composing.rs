@@ -112,7 +112,14 @@ limits! { slow:
             let writes: Vec<_> = some.iter().copied().map(hold).collect();
             first.get_or_insert_with(|| writes[0].token());
             let ids: Vec<_> = writes.iter().map(|one| one.field("/preview/id")).collect();
-            it.corr.run(&["approvals", "decline"].into_iter().chain(ids.iter().map(String::as_str)).collect::<Vec<_>>()).expect(0);
+            it.corr
+                .run(
+                    &["approvals", "decline"]
+                        .into_iter()
+                        .chain(ids.iter().map(String::as_str))
+                        .collect::<Vec<_>>(),
+                )
+                .expect(0);
         }
         hold(n);
         let said = agent.commit(&first.unwrap()).json;

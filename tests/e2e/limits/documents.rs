@@ -70,7 +70,8 @@ limits! { quick:
     /// Limit: Files inside one another | 4 levels
     nesting: |it, n| {
         let inmost = documents::zip(&[("word/document.xml", WORDS)]);
-        let text = read(it, "winmail.dat", &(0..n).fold(inmost, |file, _| documents::winmail(&file)))?;
+        let text =
+            read(it, "winmail.dat", &(0..n).fold(inmost, |file, _| documents::winmail(&file)))?;
         assert!(text.ends_with("End") || text.contains("more than 4 deep"), "{text}");
         as_stated_if(!text.ends_with("End"))
     },
@@ -80,7 +81,9 @@ limits! { slow:
     /// Limit: Text of a message or document | 8 MiB
     text_bytes: |it, n| kept(run_of_q(&read(it, "a.txt", q(n).as_bytes())?), n),
     /// Limit: An attached HTML file | 8 MiB
-    html_bytes: |it, n| read_to_its_end(it, "a.html", padded("<html><!--", "q", "-->End", n).as_bytes()),
+    html_bytes: |it, n| {
+        read_to_its_end(it, "a.html", padded("<html><!--", "q", "-->End", n).as_bytes())
+    },
     /// Limit: Pages of a PDF | 5,000
     pdf_pages: |it, n| {
         // Only its CPU time then bounds the parser.

@@ -92,7 +92,9 @@ limits! { slow:
     /// Limit: Events from a vendor's calendar in one listing | 10,000
     google_events: |it, n| events(it, GOOGLE_CALENDAR, n, "", "agenda --from 2026-03-02"),
     /// Limit: Series of a Microsoft calendar in a search without dates | 1,000
-    graph_series: |it, n| events(it, GRAPH_CALENDAR, n, "RRULE:FREQ=DAILY;COUNT=2\r\n", "event search Choir"),
+    graph_series: |it, n| {
+        events(it, GRAPH_CALENDAR, n, "RRULE:FREQ=DAILY;COUNT=2\r\n", "event search Choir")
+    },
     /// Limit: Tasks of a vendor's list | 10,000
     google_tasks: |it, n| tasks(it, GOOGLE_TASKS, n),
     /// Limit: Tasks of a vendor's list | 10,000
@@ -104,11 +106,19 @@ limits! { slow:
     /// Limit: Notes on Google Tasks | 8,192 characters
     google_notes: |it, n| kept(task(it, GOOGLE_TASKS, &format!("A --notes {}", q(n)))?, n),
     /// Limit: Notes on Todoist | 16,383 characters
-    todoist_notes: |it, n| kept(task(it, ["todoist", "tasks", "todoist"], &format!("A --notes {}", q(n)))?, n),
+    todoist_notes: |it, n| {
+        kept(task(it, ["todoist", "tasks", "todoist"], &format!("A --notes {}", q(n)))?, n)
+    },
     /// Limit: Reminders of a Google event | 5
     google_reminders: |it, n| {
         cloud(it, GOOGLE_CALENDAR)("first", json!({"title": "First"}));
-        let id = it.made("", &format!("-a cloud event create A --start 2030-01-01T10:00 {}", each(n, "--remind 1#m ")))?;
+        let id = it.made(
+            "",
+            &format!(
+                "-a cloud event create A --start 2030-01-01T10:00 {}",
+                each(n, "--remind 1#m ")
+            ),
+        )?;
         kept(len(&it.ask(&format!("event read {id}"))?["reminders"]), n)
     },
     /// Limit: Contacts of a Google account or a Microsoft folder | 50,000
@@ -127,7 +137,10 @@ limits! { slow:
     /// Limit: An answer of Todoist's MCP server | 8 MiB
     upstream_answer: |it, n| {
         let order = cloud(it, ["todoist-mcp", "tasks", "todoist_mcp"]);
-        order("change", json!({"tool": "find-tasks", "changes": {"description": q(it.roughly(n))}}));
+        order(
+            "change",
+            json!({"tool": "find-tasks", "changes": {"description": q(it.roughly(n))}}),
+        );
         it.lists("-a cloud task list", 0)
     },
 }

@@ -64,7 +64,9 @@ limits! { quick:
     /// Limit: Unreadable items that a scan names | 20
     problems: |it, n| {
         it.corr.file("source/a.eml", MAIL);
-        (0..n).for_each(|at| drop(it.corr.file(&format!("source/bad{at}.ics"), "BEGIN:VCALENDAR\nBEGIN:VEVENT\n")));
+        (0..n).for_each(|at| {
+            drop(it.corr.file(&format!("source/bad{at}.ics"), "BEGIN:VCALENDAR\nBEGIN:VEVENT\n"))
+        });
         let scanned = it.corr.json_exiting(6, &["import", "scan", "source", "--approve-read"]);
         assert_eq!(scanned["items"][0]["unreadable"], n);
         kept(scanned["failures"].to_string().matches("bad").count(), n)
@@ -96,14 +98,17 @@ limits! { slow:
             let Some(lack) = (bytes / it.roughly(n)).checked_sub(packed.len() + 1000) else {
                 return scan_file(it, "a.zip", packed);
             };
-            let digests = (0..=(lack + 1000) / 48).map(|at| Sha256::of(format!("{} {at}", noise.len()).as_bytes()));
+            let digests = (0..=(lack + 1000) / 48)
+                .map(|at| Sha256::of(format!("{} {at}", noise.len()).as_bytes()));
             noise += &digests.map(|digest| digest.to_string()).collect::<String>();
         }
     },
     /// Limit: A message, as encoded | 150 MiB
     message_bytes: |it, n| scan_file(it, "a.eml", padded(MAIL, &(q(76) + "\n"), "", n)),
     /// Limit: Header of a message or part | 1 MiB
-    header_bytes: |it, n| scan_file(it, "a.eml", padded(&format!("{HEAD}X-Long: "), "q", "\n\n", n) + "Hello"),
+    header_bytes: |it, n| {
+        scan_file(it, "a.eml", padded(&format!("{HEAD}X-Long: "), "q", "\n\n", n) + "Hello")
+    },
     /// Limit: An imported `.ics` or `.vcf` file | 64 MiB
     collection_bytes: |it, n| {
         let start = format!("BEGIN:VCALENDAR\n{}", event(100));

@@ -179,7 +179,9 @@ limits! { slow:
     /// Limit: Messages of a conversation | 2,000
     conversation: |it, n| {
         it.letter(0, "Subject: Plans\n\nFirst");
-        (1..n).for_each(|at| it.letter(at, "Subject: Re: Plans\nIn-Reply-To: <0@example.org>\n\nYes"));
+        (1..n).for_each(|at| {
+            it.letter(at, "Subject: Re: Plans\nIn-Reply-To: <0@example.org>\n\nYes")
+        });
         it.lists("mail thread --query First --all", n)
     },
     /// Limit: Searches that follow a conversation | 50

@@ -76,7 +76,9 @@ limits! { slow:
     acknowledged: |it, n| {
         consent(it, &["enable", "allow queue"])?;
         deliver(it, n, "A");
-        without_error(it.agent().call("monitor_ack", json!({"ids": column(&events(it, n), "id")})).json)?;
+        without_error(
+            it.agent().call("monitor_ack", json!({"ids": column(&events(it, n), "id")})).json,
+        )?;
         it.lists("monitor events", 0)
     },
     /// Limit: Events of an account without the queue | 1,000
@@ -92,7 +94,9 @@ limits! { slow:
         deliver(it, n, "A");
         let count = len(&events(it, it.limit));
         if count < n {
-            eventually(|| it.corr.run(&["monitor", "status"]).stdout.contains("held back").then_some(()));
+            eventually(|| {
+                it.corr.run(&["monitor", "status"]).stdout.contains("held back").then_some(())
+            });
             let first = it.first("monitor events")?["id"].take();
             it.ask(&format!("monitor ack {first}"))?;
             it.corr.run(&["monitor", "resume", "--approve"]);
@@ -113,7 +117,9 @@ limits! { slow:
     },
     /// Limit: A runner's calls to corr | 2,000
     calls: |it, n| {
-        let script = format!("for _ in $(seq 2 {n}); do corr monitor events >/dev/null; done; corr monitor events --json");
+        let script = format!(
+            "for _ in $(seq 2 {n}); do corr monitor events >/dev/null; done; corr monitor events --json"
+        );
         without_error(serde_json::from_str(&run(it, &script, 1)?).unwrap()).map(drop)
     },
     /// Limit: Events in a destination's batch | 1,000
@@ -121,7 +127,8 @@ limits! { slow:
         let rig = Rig::start();
         let server = HttpProxy::start(&rig, rig.ports.imaps);
         server.intercept(|_, _| HttpResponse::new(204).into());
-        let egress = format!("allow egress --url {}/in --ca-file {}", server.url(), rig.ca.display());
+        let egress =
+            format!("allow egress --url {}/in --ca-file {}", server.url(), rig.ca.display());
         consent(it, &["enable --debounce 3600", "allow queue", &egress])?;
         deliver(it, n, "A");
         events(it, n);

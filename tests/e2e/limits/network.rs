@@ -123,9 +123,13 @@ limits! { slow:
         (number < n).then(|| HttpResponse::new(307).with("location", "/jmap"))
     }),
     /// Limit: Further tries of a read | 2
-    tries: |it, n| as_stated_by("502", list(it, move |at, _, _| (at < n).then(|| HttpResponse::new(502)))),
+    tries: |it, n| {
+        as_stated_by("502", list(it, move |at, _, _| (at < n).then(|| HttpResponse::new(502))))
+    },
     /// Limit: A `Retry-After` that is sat out | 5 s
-    sat_out: |it, n| as_stated_by("Try again in", list(it, move |at, _, _| (at == 0).then(|| pause(n)))),
+    sat_out: |it, n| {
+        as_stated_by("Try again in", list(it, move |at, _, _| (at == 0).then(|| pause(n))))
+    },
     /// Limit: A `Retry-After` that is heeded | 10 min
     heeded: |it, n| {
         let rig = rig_with(Route::Jmap);
@@ -135,7 +139,10 @@ limits! { slow:
         it.clock();
         let Err(Past::Told(error)) = it.ask("-a real mail list") else { panic!("it was listed") };
         // The hint rounds up by a second.
-        kept(text(&error["hint"]).split(' ').find_map(|it| it.parse::<usize>().ok()).unwrap() - 1, n)
+        kept(
+            text(&error["hint"]).split(' ').find_map(|it| it.parse::<usize>().ok()).unwrap() - 1,
+            n,
+        )
     },
     /// Limit: IMAP connections of an account | 4
     imap_connections: |it, n| crowd(it, n),

@@ -33,7 +33,10 @@ fn install(it: &Bench, settings: &str) -> Outcome {
 limits! { quick:
     /// Limit: Accounts | 100
     accounts: |it, n| {
-        it.configure(&each(n - 2, "[accounts.a#]\nid = 'a#'\naddress = 'a@x.example'\nvdir = '/a#'\n"));
+        it.configure(&each(
+            n - 2,
+            "[accounts.a#]\nid = 'a#'\naddress = 'a@x.example'\nvdir = '/a#'\n",
+        ));
         add(it, "last", "--vdir vdir")?;
         it.lists("account list --all", n)
     },
@@ -57,32 +60,55 @@ limits! { quick:
     client_file: |it, n| {
         let client = it.corr.file("client.json", padded(CLIENT, " ", "", n));
         let helper = it.corr.grant_helper();
-        add(it, "g", &format!("--provider google --client-file {client} --grant-helper '{helper}'"))?;
+        add(
+            it,
+            "g",
+            &format!("--provider google --client-file {client} --grant-helper '{helper}'"),
+        )?;
         it.lists("account list", 2)
     },
     /// Limit: Folders of `PATH` that are searched | 256
     path_folders: |it, n| {
         let program = it.corr.file("last/gemini", "");
         fs::set_permissions(program, fs::Permissions::from_mode(0o755)).unwrap();
-        let path = each(n - 1, &format!("{}:", it.path("#").display())) + &it.path("last").display().to_string();
-        let list = it.corr.command(&["integrate", "list", "gemini", "--json"]).env("PATH", path).output();
-        as_stated_if(Bench::judge(&Output::of(&list.unwrap()))?["items"][0]["detection"] == "not_detected")
+        let path = each(n - 1, &format!("{}:", it.path("#").display()))
+            + &it.path("last").display().to_string();
+        let list =
+            it.corr.command(&["integrate", "list", "gemini", "--json"]).env("PATH", path).output();
+        as_stated_if(
+            Bench::judge(&Output::of(&list.unwrap()))?["items"][0]["detection"] == "not_detected",
+        )
     },
     /// Limit: Output of a host's own command | 1 MiB
     host_output: |it, n| {
-        let entry = format!("[mcp_servers.corr]\ncommand = '{BINARY}'\nargs = ['mcp', 'serve']\nenv.CORR_HOME = '{}'", it.corr.home().display());
+        let entry = format!(
+            "[mcp_servers.corr]\ncommand = '{BINARY}'\nargs = ['mcp', 'serve']\nenv.CORR_HOME = '{}'",
+            it.corr.home().display()
+        );
         let entry = it.corr.file("entry", entry);
         it.corr.file(".codex/config.toml", "");
-        let script = format!("#!/bin/sh\n/bin/cp {entry} ~/.codex/config.toml; /usr/bin/head -c {n} /dev/zero");
+        let script = format!(
+            "#!/bin/sh\n/bin/cp {entry} ~/.codex/config.toml; /usr/bin/head -c {n} /dev/zero"
+        );
         // A file that this process has open while another test forks cannot be run.
         let mut copy = it.corr.program("/usr/bin/install");
-        assert!(copy.args(["-D", &it.corr.file("script", script), "bin/codex"]).status().unwrap().success());
-        let mut install = it.corr.command(&["integrate", "install", "codex", "--approve", "--json"]);
-        Bench::judge(&Output::of(&install.env("PATH", it.path("bin")).output().unwrap())).map(drop)
+        assert!(
+            copy.args(["-D", &it.corr.file("script", script), "bin/codex"])
+                .status()
+                .unwrap()
+                .success()
+        );
+        let mut install =
+            it.corr.command(&["integrate", "install", "codex", "--approve", "--json"]);
+        let output = Output::of(&install.env("PATH", it.path("bin")).output().unwrap());
+        as_stated_by("prints too much", Bench::judge(&output))
     },
     /// Limit: Nesting in a host's JSON or YAML | 128 levels
     host_levels: |it, n| {
-        as_stated_by("not valid JSON", install(it, &format!("{}1{}", r#"{"a":"#.repeat(n), "}".repeat(n))))
+        as_stated_by(
+            "not valid JSON",
+            install(it, &format!("{}1{}", r#"{"a":"#.repeat(n), "}".repeat(n))),
+        )
     },
 }
 
@@ -93,7 +119,12 @@ limits! { slow:
     /// Limit: A CA file or pinned certificate | 4 MiB
     authority: |it, n| {
         let rig = Rig::start();
-        sign_in(it, &rig, &rig.password, &padded("", "# filler\n", &format!("\n{}", fs::read_to_string(&rig.ca).unwrap()), n))
+        sign_in(
+            it,
+            &rig,
+            &rig.password,
+            &padded("", "# filler\n", &format!("\n{}", fs::read_to_string(&rig.ca).unwrap()), n),
+        )
     },
     /// Limit: A secret command's output | 64 KiB
     secret: |it, n| {

@@ -24,9 +24,13 @@ limits! { quick:
     /// Limit: A task's notes | 100,000 bytes
     notes: |it, n| kept(run_of_q(&create(it, &format!("A --notes {}", q(n)))?), n),
     /// Limit: Labels in one task command | 50
-    labels: |it, n| kept(create(it, &format!("A --label {}", each(n, "é#,")))?.matches('é').count(), n),
+    labels: |it, n| {
+        kept(create(it, &format!("A --label {}", each(n, "é#,")))?.matches('é').count(), n)
+    },
     /// Limit: A task's label | 100 characters
-    label: |it, n| kept(create(it, &format!("A --label {}", "é".repeat(n)))?.matches('é').count(), n),
+    label: |it, n| {
+        kept(create(it, &format!("A --label {}", "é".repeat(n)))?.matches('é').count(), n)
+    },
     /// Limit: Reminders in one task command | 10
     reminders: |it, n| {
         let flags: Vec<_> = (10..10 + n).map(|at| format!("--remind 2030-01-01T10:{at}")).collect();
@@ -49,7 +53,10 @@ limits! { slow:
         for name in (0..n).map(|number| number.to_string()) {
             it.corr.file(&format!("vdir/tasks/{name}.ics"), dav::sample(Kind::Task, &name, "A"));
         }
-        it.made("", &format!("task complete {}", it.corr.ids(&["task", "list", "--all"]).join(" ")))?;
+        it.made(
+            "",
+            &format!("task complete {}", it.corr.ids(&["task", "list", "--all"]).join(" ")),
+        )?;
         kept(it.stored("vdir/tasks").matches("STATUS:COMPLETED").count(), n)
     },
 }

@@ -155,7 +155,13 @@ limits! { clock:
     },
     /// Limit: The browser, to come back from a sign-in | 10 min
     browser: |it, n| {
-        it.corr.add_signed_out("g", &it.vendors, "a@example.test", "google", &["--services", "tasks"]);
+        it.corr.add_signed_out(
+            "g",
+            &it.vendors,
+            "a@example.test",
+            "google",
+            &["--services", "tasks"],
+        );
         it.vendors.order("a@example.test", "oauth.browser", json!({}));
         let clock = it.clock();
         let output = it.corr.log_in(&["g", "--json"], |url| {
@@ -184,7 +190,9 @@ limits! { clock:
     approval: |it, n| {
         it.letters(1);
         let (clock, agent) = (it.clock(), it.agent());
-        let token = agent.call("mail_manage", json!({"action": "delete", "ids": [it.read()?["id"]]})).token();
+        let token = agent
+            .call("mail_manage", json!({"action": "delete", "ids": [it.read()?["id"]]}))
+            .token();
         clock.pass(&it.corr, n);
         let said = agent.commit_with(&token, yes()).json;
         assert_eq!(len(&it.ask("mail list")?["items"]), usize::from(said["status"] != "done"));
@@ -193,7 +201,9 @@ limits! { clock:
     /// Limit: How long `commit` remembers a write after its expiry | 24 hours
     remembered: |it, n| {
         let (clock, agent) = (it.clock(), it.agent());
-        let hold = |subject| agent.call("mail_send", json!({"to": ["a@x.example"], "subject": subject, "body": "B"}));
+        let hold = |subject| {
+            agent.call("mail_send", json!({"to": ["a@x.example"], "subject": subject, "body": "B"}))
+        };
         let first = hold("A");
         it.ask(&format!("approvals decline {}", first.field("/preview/id")))?;
         // A monitor keeps the daemon from leaving.
