@@ -145,7 +145,7 @@ limits! { slow:
         )
     },
     /// Limit: IMAP connections of an account | 4
-    imap_connections: |it, n| crowd(it, n),
+    imap_connections: crowd,
     /// Limit: Front ends connected at once | 512
     front_ends: |it, n| {
         it.clock();
