@@ -51,7 +51,7 @@ jobs:
           path: |
             ~/.cache/corresync-checker
             ~/.cache/corresync-release
-          key: tools-${{ hashFiles('checker-worker/tools', 'package-lock.json', 'release/tools') }}
+          key: tools-${{ hashFiles('.ci/provide.sh', 'checker-worker/tools', 'package-lock.json', 'release/tools') }}
       - run: .ci/run
 
   # The servers run on Linux only, so these are the tests that need none.
