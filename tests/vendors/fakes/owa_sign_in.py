@@ -100,7 +100,13 @@ def page(body, script=""):
 
 def on_pause_key(field, action):
     """A script by which a test in front of a window learns that its keys reach the field."""
-    return f"onkeydown = ({{ key }}) => {{ if (key == 'Pause') {{ {field}.focus(); {action} }} }}"
+    # A click can arrive after the keys that followed it, so it must take no focus away.
+    return f"""
+        onkeydown = ({{ key }}) => {{ if (key == "Pause") {{ {field}.focus(); {action} }} }};
+        onmousedown = (click) => {{
+          click.preventDefault();
+          if (document.activeElement == document.body) {field}.focus();
+        }};"""
 
 
 def redirect(url, cookie=None):
@@ -214,9 +220,13 @@ def ask_factor(request):
               ? location = {finish} : setTimeout(poll, 200);
             poll();"""
         return page("<p id=note>Sending a notification", script)
-    script = (
-        f"onmessage = ({{ data }}) => data ? location = {finish} + data : document.title = 'Code'"
-    )
+    script = f"""
+        onmousedown = (click) => click.preventDefault();
+        onmessage = ({{ data }}) => {{
+          if (!data) return document.title = "Code";
+          onmessage = null;
+          location = {finish} + data;
+        }};"""
     return page(f"Second factor <iframe src={FACTOR}/code width=600 height=600></iframe>", script)
 
 
@@ -228,8 +238,8 @@ def approved(request):
 @routes("GET", "/code")
 def ask_code(_request):
     form = """<form onsubmit="parent.postMessage(code.value, '*'); return false">
-        <input id=code placeholder=Code><button>Verify</button></form>"""
-    return page(form, on_pause_key("code", "parent.postMessage('', '*')"))
+        <input id=code placeholder=Code required pattern=[0-9]{6}><button>Verify</button></form>"""
+    return page(form, on_pause_key("code", "code.value = ''; parent.postMessage('', '*')"))
 
 
 @routes("GET", "/finish")

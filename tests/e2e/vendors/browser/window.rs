@@ -15,6 +15,8 @@ const PASSWORD: &str = "zqwindowpassword";
 fn give_desktop(office: &mut Office) -> Running {
     let mut screen = office.corr.program("/usr/bin/Xvfb");
     screen.args(["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-nolisten", "unix"]);
+    // On a busy machine a key would be down for long enough to repeat.
+    screen.arg("-r");
     let mut screen = Running(screen.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
     let number = BufReader::new(screen.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     office.corr.env.push(("DISPLAY".into(), format!(":{number}")));
@@ -31,16 +33,15 @@ fn xdotool(office: &Office, words: &[&str]) -> bool {
     office.corr.program("/usr/bin/xdotool").args(words).output().unwrap().status.success()
 }
 
-/// There is no window manager to give the focus. A page takes its title once a key reaches it.
-fn focus(office: &Office, title: &str) {
+/// There is no window manager to give the focus. Says whether a key has reached the page, which
+/// then takes this title.
+fn try_to_focus(office: &Office, title: &str) -> bool {
     let find = ["search", "--onlyvisible", "--name"];
     let click = ["windowfocus", "%1", "mousemove", "--window", "%1", "400", "500", "click", "1"];
-    eventually(|| {
-        if xdotool(office, &[&find[..], &[" - Chromium$"], &click].concat()) {
-            xdotool(office, &["key", "Pause"]);
-        }
-        xdotool(office, &[&find[..], &[&format!("^{title}")]].concat()).then_some(())
-    });
+    if xdotool(office, &[&find[..], &[" - Chromium$"], &click].concat()) {
+        xdotool(office, &["key", "Pause"]);
+    }
+    xdotool(office, &[&find[..], &[&format!("^{title}")]].concat())
 }
 
 #[test]
@@ -48,13 +49,18 @@ fn a_person_signs_in_within_a_window_and_nothing_leaks() {
     let mut office = Office::new();
     let _daemon = office.log();
     let _screen = give_desktop(&mut office);
-    let login = log_in(&office);
-    focus(&office, "Password");
+    let mut login = log_in(&office);
+    eventually(|| try_to_focus(&office, "Password").then_some(()));
     let arguments: String = office.processes().into_iter().map(|(_, line)| line).collect();
     assert!(!arguments.contains("--headless"), "{arguments}");
     assert!(xdotool(&office, &["type", &format!("{ME}\t{PASSWORD}\n")]));
-    focus(&office, "Code");
-    assert!(xdotool(&office, &["type", &format!("{CODE}\n")]));
+    // A frame that has just come can lose the focus again. Each try empties its field.
+    eventually(|| {
+        if try_to_focus(&office, "Code") {
+            xdotool(&office, &["type", &format!("{CODE}\n")]);
+        }
+        login.try_wait().unwrap()
+    });
     let done = Output::of(&login.wait_with_output().unwrap()).expect(0);
     assert!(done.stdout.contains("Account work works"), "{done:?}");
     office.browser_ends();
@@ -68,9 +74,12 @@ fn a_person_signs_in_within_a_window_and_nothing_leaks() {
 fn closing_the_window_or_the_command_ends_the_sign_in() {
     let mut office = Office::new();
     let _screen = give_desktop(&mut office);
-    let login = log_in(&office);
-    focus(&office, "Password");
-    assert!(xdotool(&office, &["key", "ctrl+w"]));
+    let mut login = log_in(&office);
+    eventually(|| try_to_focus(&office, "Password").then_some(()));
+    eventually(|| {
+        xdotool(&office, &["key", "ctrl+w"]);
+        login.try_wait().unwrap()
+    });
     let refusal = Output::of(&login.wait_with_output().unwrap()).expect(4).stderr;
     assert!(refusal.contains("was closed") && refusal.contains("corr login work"), "{refusal}");
     office.browser_ends();
