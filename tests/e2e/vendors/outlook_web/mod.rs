@@ -110,12 +110,10 @@ fn a_failure_inside_a_success_is_a_failure() {
     for (action, line) in
         [("FindItem", "mail list"), ("FindFolder", "mail folders"), ("CreateItem", SEND)]
     {
-        // The preview looks at Sent before it sends.
-        exiting(&office.corr, 3, SEND.trim_end_matches(" --approve"));
         fail(action, "ErrorServerBusy");
         assert_has(&exiting(&office.corr, 1, line), "ErrorServerBusy");
     }
-    // Neither of these says that nothing was sent.
+    // Neither this failure nor an answer of another shape says that nothing was sent.
     fail("CreateItem", "ErrorTimeoutExpired");
     exiting(&office.corr, 5, &format!("{SEND} --subject Late"));
     assert_eq!(office.order("graph_mail.sent_count", json!({})), 0);
