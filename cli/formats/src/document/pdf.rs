@@ -1,7 +1,7 @@
 //! The text of a PDF, page by page.
 
 use corr_core::{Result, limits};
-use pdf_extract::{Document, PlainTextOutput};
+use pdf_extract::{Document, Object, ObjectId, PlainTextOutput};
 
 use super::{damaged, guarded, is_full, unsupported};
 
@@ -9,7 +9,7 @@ const PAGES: usize = 5000;
 
 pub(super) fn text(bytes: &[u8]) -> Result<String> {
     let start = memchr::memmem::find(bytes, b"%PDF-").unwrap_or(0);
-    let (document, pages) = guarded("PDF", || {
+    let (mut document, pages) = guarded("PDF", || {
         let mut document =
             Document::load_mem(&bytes[start..]).map_err(|cause| damaged("PDF", cause))?;
         // A file that only restricts printing or copying opens with the empty password.
@@ -22,8 +22,8 @@ pub(super) fn text(bytes: &[u8]) -> Result<String> {
     limits::check("pages in the PDF", pages.len(), PAGES).map_err(|e| e.hint(super::SAVE_HINT))?;
 
     let (mut text, mut has_text, mut failure) = (String::new(), false, None);
-    for number in pages.keys() {
-        let page = page(&document, *number);
+    for (number, id) in &pages {
+        let page = make_only_page(&mut document, *id).and_then(|()| only_page(&document));
         has_text |= page.as_ref().is_ok_and(|page| !page.is_empty());
         if pages.len() > 1 {
             text.extend(["[Page ", &number.to_string(), "]\n"]);
@@ -42,10 +42,19 @@ pub(super) fn text(bytes: &[u8]) -> Result<String> {
     Ok(text.trim_end().to_owned())
 }
 
-fn page(document: &Document, number: u32) -> Result<String> {
+/// pdf-extract lists all pages to find one, so a long file would take quadratic time. The page
+/// keeps its parents, and with them what it inherits.
+fn make_only_page(document: &mut Document, page: ObjectId) -> Result<()> {
+    let root = document.catalog().and_then(|catalog| catalog.get(b"Pages")?.as_reference());
+    let root = root.and_then(|id| document.get_dictionary_mut(id));
+    root.map_err(|cause| damaged("PDF", cause))?.set("Kids", vec![Object::Reference(page)]);
+    Ok(())
+}
+
+fn only_page(document: &Document) -> Result<String> {
     guarded("PDF", || {
         let mut text = String::new();
-        pdf_extract::output_doc_page(document, &mut PlainTextOutput::new(&mut text), number)
+        pdf_extract::output_doc_page(document, &mut PlainTextOutput::new(&mut text), 1)
             .map_err(|cause| damaged("PDF", cause))?;
         Ok(text.trim().to_owned())
     })
