@@ -3,7 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// Each crate, and those of ours that it may depend on.
+/// What a provider may depend on, unless it has a line in `LAYERS`.
+const FOR_A_PROVIDER: &[&str] = &["core", "formats", "rest", "transport"];
+
+/// Each other crate, and those of ours that it may depend on. The daemon may also use any provider.
 const LAYERS: &[(&str, &[&str])] = &[
     ("core", &[]),
     ("discovery", &[]),
@@ -16,8 +19,6 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("providers/transport", &["core"]),
     ("providers/imap", &["core", "formats", "index", "transport"]),
     ("providers/objects", &["core", "formats"]),
-    ("providers/jmap", &["core", "formats", "transport"]),
-    ("providers/smtp", &["core", "transport"]),
     ("providers/maildir", &["core", "formats", "index", "local"]),
     ("providers/dav", &["core", "objects", "transport"]),
     ("providers/vdir", &["core", "local", "objects"]),
@@ -25,42 +26,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("providers/rest", &["core", "transport"]),
     ("providers/oauth", &["core", "local", "transport"]),
     ("providers/browser", &["core", "local", "transport"]),
-    ("providers/gmail", &["core", "rest", "formats", "transport"]),
-    ("providers/graph-mail", &["core", "rest", "formats", "transport"]),
-    ("providers/outlook-web", &["core", "rest", "formats"]),
-    ("providers/hosted-calendars", &["core", "rest", "formats", "transport"]),
-    ("providers/hosted-contacts", &["core", "formats", "rest"]),
-    ("providers/hosted-tasks", &["core", "rest", "formats", "transport"]),
-    ("providers/chat", &["core", "rest", "formats", "transport"]),
-    (
-        "daemon",
-        &[
-            "core",
-            "database",
-            "formats",
-            "index",
-            "local",
-            "transport",
-            "jmap",
-            "imap",
-            "smtp",
-            "maildir",
-            "objects",
-            "dav",
-            "vdir",
-            "import",
-            "rest",
-            "oauth",
-            "browser",
-            "gmail",
-            "graph-mail",
-            "outlook-web",
-            "hosted-calendars",
-            "hosted-contacts",
-            "hosted-tasks",
-            "chat",
-        ],
-    ),
+    ("daemon", &["core", "database", "formats", "index", "local"]),
     ("corr", &["core", "local", "daemon", "discovery", "lookup", "update", "hosts", "packages"]),
     ("../integrations/editor", &["core"]),
     ("../integrations/packages", &["core"]),
@@ -74,6 +40,14 @@ fn cli() -> PathBuf {
 fn files(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     paths.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
+}
+
+/// Every crate of the binary, and what it may depend on.
+fn crates() -> Vec<(String, &'static [&'static str])> {
+    let names = fs::read_dir(cli().join("providers")).unwrap().map(|it| it.unwrap().file_name());
+    let providers = names.map(|name| (format!("providers/{}", name.display()), FOR_A_PROVIDER));
+    let unlisted = providers.filter(|(name, _)| LAYERS.iter().all(|(listed, _)| listed != name));
+    LAYERS.iter().map(|(name, allowed)| ((*name).to_owned(), *allowed)).chain(unlisted).collect()
 }
 
 /// The names under a crate's `dependencies`, for any target.
@@ -110,10 +84,11 @@ fn assert_never_says(name: &str, words: &[&str]) {
 fn dependencies_point_inward() {
     let all = [files(&cli()), files(&cli().join("../integrations"))].concat();
     let manifests = all.iter().filter(|path| path.ends_with("Cargo.toml"));
-    assert_eq!(manifests.count(), LAYERS.len(), "every crate needs its line in LAYERS");
-    for (name, allowed) in LAYERS {
-        for ours in dependencies(name).iter().filter_map(|name| name.strip_prefix("corr-")) {
-            assert!(allowed.contains(&ours), "{name} depends on {ours}");
+    assert_eq!(manifests.count(), crates().len(), "every crate needs its line in LAYERS");
+    for (name, allowed) in crates() {
+        for ours in dependencies(&name).iter().filter_map(|name| name.strip_prefix("corr-")) {
+            let is_joined = name == "daemon" && cli().join("providers").join(ours).is_dir();
+            assert!(is_joined || allowed.contains(&ours), "{name} depends on {ours}");
         }
     }
 }
@@ -140,7 +115,7 @@ fn the_inner_crates_only_compute() {
 
 #[test]
 fn only_local_starts_a_process() {
-    for (name, _) in LAYERS.iter().filter(|(name, _)| *name != "local") {
+    for (name, _) in crates().iter().filter(|(name, _)| name != "local") {
         assert_never_says(name, &["process::Command", "process::{Command", ".spawn()"]);
     }
 }

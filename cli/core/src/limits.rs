@@ -11,6 +11,8 @@ pub const ATTACHED_BYTES: usize = 100 * MIB;
 pub const ATTACHED_FILES: usize = 100;
 /// The most text that is read from one body or document, or sent as one body.
 pub const TEXT_BYTES: usize = 8 * MIB;
+/// A file of certificates.
+pub const PEM_BYTES: usize = 4 * MIB;
 pub const MIME_DEPTH: usize = 50;
 pub const MIME_PARTS: usize = 2000;
 pub const HEADER_BYTES: usize = MIB;

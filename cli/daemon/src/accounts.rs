@@ -7,6 +7,7 @@ use corr_core::account::Account;
 use corr_core::config::{AccountConfig, SecretHandle};
 use corr_core::guard::Approved;
 use corr_core::host::{Grants, Paths, SettingsChange, SettingsFiles, Setup};
+use corr_core::limits::PEM_BYTES;
 use corr_core::route::{Server, Trust};
 use corr_core::{Code, Error, Result};
 use corr_local::{Home, expand_home, files, secrets};
@@ -15,8 +16,6 @@ use corr_transport::Endpoint;
 use crate::grants::Attempts;
 use crate::providers;
 use crate::settings::{self, Texts};
-
-pub(crate) const PEM_BYTES: usize = 4 << 20;
 
 pub(crate) struct Accounts {
     pub(crate) home: Home,

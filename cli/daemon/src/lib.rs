@@ -1,7 +1,7 @@
 //! The daemon, which holds the connections, the credentials and the guard, and the [`Client`] that
 //! front ends reach it with.
 //!
-//! Start with `protocol`, then `server`. `accounts` is where a provider is registered.
+//! Start with `protocol`, then `server`. `providers` joins each account to its own.
 
 mod accounts;
 mod client;

@@ -61,20 +61,26 @@ struct Probe {
     footprints: Vec<PathBuf>,
 }
 
+type Look = fn(&Probe, &[(Evidence, Vec<PathBuf>)]) -> Detection;
+
 pub fn survey(catalogue: &Catalogue, machine: &Machine) -> Survey {
+    survey_by(Probe::look, catalogue, machine)
+}
+
+fn survey_by(look: Look, catalogue: &Catalogue, machine: &Machine) -> Survey {
     let path = bounded_path(machine).to_vec();
     let is_cut = path.len() < machine.search_path.len();
     let managers = managers(catalogue, machine).filter(|dir| !path.contains(dir)).collect();
     let probes: Vec<_> = catalogue.hosts.iter().map(|host| Probe::of(host, machine)).collect();
 
     let (sender, receiver) = mpsc::channel();
-    let look = move || {
+    let look_at_all = move || {
         let folders =
             [(Evidence::ProgramOnPath, path), (Evidence::ProgramOfPackageManager, managers)]
                 .map(|(kind, all)| (kind, all.into_iter().filter(|dir| dir.is_dir()).collect()));
-        probes.iter().try_for_each(|probe| sender.send(probe.look(&folders)))
+        probes.iter().try_for_each(|probe| sender.send(look(probe, &folders)))
     };
-    std::thread::Builder::new().spawn(look).ok();
+    std::thread::Builder::new().spawn(look_at_all).ok();
     let deadline = Instant::now() + PATIENCE;
     let next = || receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok();
     let mut hosts: Vec<_> = std::iter::from_fn(next).collect();
@@ -138,5 +144,39 @@ impl Probe {
             presence: if evidence.is_empty() { presence } else { Presence::Detected },
             evidence,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+    use crate::Os;
+
+    #[test]
+    fn a_look_that_hangs_is_given_up_and_earlier_ones_are_kept() {
+        let hangs_on_codex: Look = |probe, _| {
+            while probe.programs == ["codex"] {
+                std::thread::park();
+            }
+            Detection { presence: Presence::Detected, evidence: Vec::new() }
+        };
+        let (catalogue, home) = (Catalogue::load(), tempfile::tempdir().unwrap());
+        let machine = Machine {
+            os: Os::Linux,
+            home: home.path().into(),
+            folders: BTreeMap::new(),
+            search_path: Vec::new(),
+            context: "local",
+        };
+        let began = Instant::now();
+        let survey = survey_by(hangs_on_codex, &catalogue, &machine);
+        assert!(began.elapsed() >= Duration::from_secs(5));
+        assert_eq!(survey.problems, [Problem::TimedOut]);
+        let codex = catalogue.hosts.iter().position(|host| host.id == "codex").unwrap();
+        let mut expected = vec![Presence::Detected; codex];
+        expected.resize(catalogue.hosts.len(), Presence::Unknown);
+        assert_eq!(survey.hosts.iter().map(|host| host.presence).collect::<Vec<_>>(), expected);
     }
 }

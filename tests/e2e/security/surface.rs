@@ -47,7 +47,11 @@ fn every_change_and_every_release_passes_each_kind_of_check() {
             assert!(lines.any(|line| line.contains(command)), "{path} lacks {command}");
         }
     };
-    runs(".ci/run", &["cargo fmt", "cargo clippy", "ripsecrets --strict", "check licenses"]);
+    runs(
+        ".ci/run",
+        &[".ci/format --check", "cargo clippy", "ripsecrets --strict", "check licenses"],
+    );
+    runs(".ci/format", &["cargo fmt --all"]);
     assert_eq!(source(".ci/run").lines().last(), Some("tests/run"));
     runs(".github/workflows/ci.yml", &["run: .ci/run", "run: tests/race", "check advisories"]);
     runs(".github/workflows/release.yml", &["uses: ./.github/workflows/ci.yml"]);

@@ -11,6 +11,7 @@ mod destination;
 mod execute;
 mod judge;
 mod plan;
+mod repeat;
 mod unattended;
 mod waiting;
 

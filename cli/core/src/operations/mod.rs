@@ -1,5 +1,8 @@
 //! Everything that a caller can do. An operation is one file and one line of [`TABLE`], from which
 //! its command, its tool, its policy, its audit and its reference page all follow.
+//!
+//! Every file in a group's folder is a module, by `automod`. rustfmt does not look behind a macro,
+//! so `.ci/format` names those files to it.
 
 mod account;
 mod agenda;

@@ -61,16 +61,15 @@ impl Need {
     }
 
     /// What is missing without it, and the flags that supply it.
-    pub(crate) fn service(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Collections(Kind::Event) => ("calendars", "--caldav, --vdir or --provider"),
-            Self::Collections(Kind::Task) => ("tasks", "--caldav, --vdir or --provider"),
-            Self::Collections(Kind::Contact) => {
-                ("address books", "--carddav, --vdir or --provider")
-            }
-            Self::Chat => ("chat", "--provider"),
-            _ => ("mail", "--imap, --jmap, --maildir or --provider"),
-        }
+    pub(crate) fn service(self) -> (&'static str, String) {
+        let (what, flags) = match self {
+            Self::Collections(Kind::Event) => ("calendars", "--caldav, --vdir"),
+            Self::Collections(Kind::Task) => ("tasks", "--caldav, --vdir"),
+            Self::Collections(Kind::Contact) => ("address books", "--carddav, --vdir"),
+            Self::Chat => return ("chat", "--provider".into()),
+            _ => ("mail", crate::config::MAIL_FLAGS),
+        };
+        (what, format!("{flags} or --provider"))
     }
 }
 
@@ -115,6 +114,8 @@ pub struct Row {
     pub tool: Option<(&'static str, &'static str)>,
     /// Of an operation that draws on several services, those of which an account must have one.
     pub draws_on: &'static [Need],
+    /// Whether its tool is offered only once an account has a monitor.
+    pub needs_monitor: bool,
     pub add_flags: fn(Command) -> Command,
     pub read_flags: fn(&ArgMatches) -> Result<Value>,
     pub input_schema: fn(&mut SchemaGenerator) -> Schema,
@@ -155,6 +156,7 @@ impl Row {
             is_default: false,
             tool: None,
             draws_on: &[],
+            needs_monitor: false,
             add_flags: O::augment_args,
             read_flags: read_flags::<O>,
             input_schema: O::json_schema,
@@ -176,7 +178,7 @@ impl Row {
 
     /// The row that redeems a token. It keeps its own time, and the CLI reaches it by asking.
     pub(super) const fn commit() -> Self {
-        use super::oversight::Commit;
+        use super::oversight::commit::Commit;
         let row = Self::of::<Commit>(|cx, value| {
             Box::pin(async { cx.commit(input::<Commit>(value)?.token.trim()).await })
         });
@@ -193,6 +195,10 @@ impl Row {
 
     pub(super) const fn drawing_on(self, services: &'static [Need]) -> Self {
         Self { draws_on: services, ..self }
+    }
+
+    pub(super) const fn once_monitored(self) -> Self {
+        Self { needs_monitor: true, ..self }
     }
 
     pub(super) const fn by_default(self) -> Self {

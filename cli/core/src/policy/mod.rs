@@ -184,7 +184,7 @@ impl Settings {
             self.monitors.accounts.contains_key(&account.id(name))
                 && self.offers_on(name, account, row, caller)
         };
-        if row.tool.is_some() && row.id.starts_with("monitor.") {
+        if row.needs_monitor {
             return accounts.any(is_monitored);
         }
         if !row.draws_on.is_empty() && !accounts.clone().any(has_more) {

@@ -1,15 +1,18 @@
 //! The MCP server, on standard input and output only. It lists its tools from the table and the
 //! settings files, so it is ready before any daemon, keyring or network is.
 
+mod answer;
 mod approval;
 mod arguments;
 mod chat;
 mod events;
 mod fit;
+mod mail;
 mod results;
 mod schema;
 mod task;
 pub(crate) mod tools;
+mod written;
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;

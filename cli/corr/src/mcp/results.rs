@@ -1,73 +1,14 @@
 //! Results for a model: compact text, the same as typed JSON, and foreign text marked as such.
 //! Hosts differ in which of the two the model sees, so each says what to do next.
 
-use corr_core::reply::{Message, Reading, Reply, Status, TextPage, Today, Written};
-use corr_core::{Code, Error, digest, limits};
-use rmcp::model::{CallToolResult, ContentBlock};
+use corr_core::reply::{Reply, TextPage, Today};
+use corr_core::{Code, Error, limits};
+use rmcp::model::CallToolResult;
 use serde_json::{Value, json};
 
+use super::answer::Answer;
 use super::fit::{self, MOST_BYTES, fitted, shortened};
-use super::{chat, events, task};
-use crate::wording::{header_lines, local};
-
-/// The most that the text of a result shows of one error.
-const ERROR_BYTES: usize = 2000;
-/// How the hints begin that list folders, calendars or task lists. Whoever shares one names it.
-const LISTING_HINTS: [&str; 4] =
-    ["Did you mean `", "The task lists are: ", "Name one with ", "Name it with "];
-
-/// A result in the making.
-struct Answer {
-    lines: Vec<String>,
-    json: Value,
-    /// Random, so that no message can close the marking or pass for another message.
-    mark: String,
-}
-
-impl Answer {
-    fn new(json: Value) -> Self {
-        Self { lines: Vec::new(), json, mark: digest::random(6) }
-    }
-
-    /// Marks text that a sender or a server may have written.
-    fn foreign(&mut self, text: &str) -> String {
-        self.json["untrusted"] = true.into();
-        format!("<untrusted-{0}>\n{1}\n</untrusted-{0}>", self.mark, text.trim_end())
-    }
-
-    fn add_foreign(&mut self, text: &str, most_bytes: usize) {
-        let marked = self.foreign(&shortened(text, most_bytes));
-        self.lines.push(marked);
-    }
-
-    fn advise(&mut self, next_step: String) {
-        self.json["next_step"] = next_step.as_str().into();
-        self.lines.push(next_step);
-    }
-
-    fn explain(&mut self, error: &Error) -> String {
-        let cause = format!("{}.", shortened(&error.message, ERROR_BYTES));
-        // Any other may quote a server's words, a folder's name, or a link or an address from mail.
-        let is_ours = matches!(error.code, Code::Config | Code::SignInNeeded);
-        let cause = if is_ours { cause } else { self.foreign(&cause) };
-        let hint = shortened(error.hint.as_deref().unwrap_or_default(), ERROR_BYTES);
-        let lists = LISTING_HINTS.iter().any(|start| hint.starts_with(start));
-        let hint = if lists { self.foreign(&hint) } else { hint };
-        let code = json!(error.code);
-        format!("{}: {cause} {hint}", code.as_str().unwrap_or_default()).trim_end().to_owned()
-    }
-
-    fn finish(self, is_error: bool) -> CallToolResult {
-        let content = vec![ContentBlock::text(self.lines.join("\n"))];
-        let mut result = if is_error {
-            CallToolResult::error(content)
-        } else {
-            CallToolResult::success(content)
-        };
-        result.structured_content = Some(self.json);
-        result
-    }
-}
+use super::{chat, events, mail, task, written};
 
 /// A hint names flags, which a model knows as arguments. A quoted command stays as it is.
 fn without_flags(hint: &str) -> String {
@@ -94,7 +35,7 @@ pub(super) fn failure(error: &Error) -> CallToolResult {
 pub(super) fn answer(mut reply: Reply, demo: bool) -> CallToolResult {
     let (too_many, mut more_items) = (fit::items_that_fit(&reply), 0);
     match (&mut reply, too_many) {
-        (Reply::Written(written), _) => return write_result(written, demo),
+        (Reply::Written(written), _) => return written::result(written, demo),
         (Reply::Record(record), _) => return record_result(fitted(record)),
         // The model's copy of a text is folded and cut; the person is always shown all of it.
         (Reply::Held(held), _) => {
@@ -141,11 +82,11 @@ fn read_result(reply: &Reply, mut answer: Answer) -> CallToolResult {
     let foreign = match reply {
         Reply::Messages(page) if page.items.is_empty() => "No messages.".into(),
         Reply::Readings(page) if page.items.is_empty() => "No messages.".into(),
-        Reply::Messages(page) => rows(&page.items),
-        Reply::Reading(one) => reading(one, json),
+        Reply::Messages(page) => mail::rows(&page.items),
+        Reply::Reading(one) => mail::reading(one, json),
         Reply::Readings(page) => {
             let readings = page.items.iter().enumerate();
-            let readings = readings.map(|(index, one)| reading(one, &json["items"][index]));
+            let readings = readings.map(|(index, one)| mail::reading(one, &json["items"][index]));
             readings.collect::<Vec<_>>().join(&format!("\n<next-{}/>\n", answer.mark))
         }
         Reply::Document(document) => {
@@ -203,42 +144,15 @@ fn read_result(reply: &Reply, mut answer: Answer) -> CallToolResult {
     answer.finish(false)
 }
 
-fn not_shown(object: &Value) -> Option<String> {
+pub(super) fn not_shown(object: &Value) -> Option<String> {
     fit::left_out(object).reduce(|all, one| format!("{all}, {one}"))
-}
-
-fn rows(messages: &[Message]) -> String {
-    let accounts_differ = messages.iter().any(|message| message.account != messages[0].account);
-    let row = |message: &Message| {
-        let marks = [
-            (message.unread, "unread"),
-            (message.flagged, "flagged"),
-            (message.has_attachments, "files"),
-        ];
-        let mut notes: Vec<_> =
-            marks.into_iter().filter(|(set, _)| *set).map(|(_, mark)| mark.to_owned()).collect();
-        notes.extend(message.labels.iter().map(|label| format!("label:{label}")));
-        notes.extend(
-            message
-                .folders
-                .iter()
-                .filter(|folder| *folder != "INBOX")
-                .map(|folder| format!("in:{folder}")),
-        );
-        notes.extend(accounts_differ.then(|| format!("account:{}", message.account)));
-        let notes: String = notes.iter().flat_map(|note| [" ", note]).collect();
-        let subject: String = message.subject.chars().take(150).collect();
-        let from: String = message.from.to_string().chars().take(150).collect();
-        format!("{} {}{notes} | {from} | {subject}", message.id, local(message.date, "%F %H:%M"))
-    };
-    messages.iter().map(row).collect::<Vec<_>>().join("\n")
 }
 
 fn day(today: &Today) -> String {
     let parts = [
         ("events", today.events.as_deref().map(events::rows)),
         ("tasks", today.tasks.as_deref().map(task::rows)),
-        ("unread", today.unread.as_deref().map(rows)),
+        ("unread", today.unread.as_deref().map(mail::rows)),
         ("mentions", today.mentions.as_deref().map(chat::rows)),
     ];
     let mut lines = vec![format!("Now: {}", today.now)];
@@ -250,22 +164,6 @@ fn day(today: &Today) -> String {
         lines.extend(is_in(&today.denied).then(|| format!("The policy withholds {name}.")));
     }
     lines.join("\n")
-}
-
-fn reading(reading: &Reading, json: &Value) -> String {
-    let files = reading
-        .attachments
-        .iter()
-        .map(|file| format!("{} {} ({} B)", file.id, file.name, file.size));
-    let files = Some(("Files", files.collect::<Vec<_>>().join("; ")))
-        .filter(|(_, files)| !files.is_empty());
-    let fields = [("Subject", reading.message.subject.clone())]
-        .into_iter()
-        .chain(header_lines(reading))
-        .chain(files)
-        .chain(not_shown(json).map(|lists| ("Not shown", lists)));
-    let lines: Vec<_> = fields.map(|(name, value)| format!("{name}: {value}")).collect();
-    format!("{}\n\n{}", lines.join("\n"), page(&reading.body))
 }
 
 pub(super) fn page(TextPage { text, page, pages }: &TextPage) -> String {
@@ -287,55 +185,4 @@ fn table(items: &[Value]) -> String {
         .chain(rows)
         .map(|cells: Vec<_>| cells.join(" | "));
     lines.collect::<Vec<_>>().join("\n")
-}
-
-fn write_result(written: &mut Written, demo: bool) -> CallToolResult {
-    // Where not all can be listed, those that failed matter most.
-    written.results.sort_by_key(|item| item.status == Status::Done);
-    let mut answer = Answer::new(fitted(&json!(written)));
-    // It names the folder, calendar, list or conversation.
-    let summary = answer.foreign(&shortened(&written.summary, ERROR_BYTES));
-    answer.lines.push(format!("{}: {summary}", written.status.word()));
-    match (written.status, written.results.as_slice()) {
-        (Status::Waiting, [write]) => answer.advise(format!(
-            "The user has not approved it. They can run `corr {}approvals approve {}` in their own \
-             terminal; then call commit again to learn the outcome.",
-            if demo { "--demo " } else { "" },
-            write.id,
-        )),
-        (Status::Running, _) => answer.advise("Call commit again to learn the outcome.".into()),
-        (Status::Declined, _) => {
-            answer.advise("The user said no. Nothing happened; do not ask again.".into())
-        }
-        (Status::Expired, _) => {
-            answer.advise("Nobody approved it in time. Nothing happened.".into())
-        }
-        (Status::Done, [only]) if only.id.starts_with(['m', 'e', 'k', 's']) => {
-            answer.lines.push(format!("id: {}", only.id))
-        }
-        _ => {}
-    }
-    answer.lines.extend(written.undo.iter().map(|id| format!("undo: {id}")));
-    let (failures, mut room) = (written.failures(), MOST_BYTES / 4);
-    for (index, (ids, error)) in failures.iter().enumerate() {
-        if room == 0 {
-            answer.lines.push(format!("Not shown: {} more errors", failures.len() - index));
-            break;
-        }
-        let line = format!("{}: {}", shortened(ids, ERROR_BYTES / 4), answer.explain(error));
-        room = room.saturating_sub(line.len());
-        answer.lines.push(line);
-    }
-    // Warnings quote senders and servers, and a saved file has the name that its sender gave it.
-    let (repeated, warnings): (Vec<_>, Vec<_>) =
-        written.warnings.iter().partition(|warning| warning.starts_with(Written::REPEATED));
-    answer.lines.extend(repeated.into_iter().cloned());
-    let warnings = warnings.into_iter().map(|warning| format!("Warning: {warning}"));
-    let saved =
-        written.results.iter().filter_map(|item| Some(format!("saved: {}", item.path.as_ref()?)));
-    let quoted: Vec<_> = warnings.chain(saved).collect();
-    if !quoted.is_empty() {
-        answer.add_foreign(&quoted.join("\n"), MOST_BYTES / 3);
-    }
-    answer.finish(matches!(written.status, Status::Failed | Status::Unknown | Status::Expired))
 }

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 use std::time::Duration;
 
+use corr_core::limits::PEM_BYTES;
 use corr_core::monitor::{Batch, Destination, Event, Job, Monitor, Watch};
 use corr_core::reply::count;
 use corr_core::route::Trust;
@@ -18,7 +19,6 @@ use tokio::time::{sleep, timeout};
 
 use super::Shared;
 use super::queue::{Audience, Standing};
-use crate::accounts::PEM_BYTES;
 
 /// So many failures in a row open the circuit breaker.
 const FAILURES: u32 = 5;

@@ -1,4 +1,4 @@
-//! Where providers are registered. Nothing is opened here: they connect when first used.
+//! Joins an account to its providers. Nothing is opened here: they connect when first used.
 
 mod hosted;
 pub(crate) mod imports;
@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use corr_core::account::{MailPorts, Ports};
-use corr_core::config::AccountConfig;
+use corr_core::config::{AccountConfig, MailRoute};
 use corr_core::mail::ports::{MailReader, MailSender, MailWriter};
 use corr_core::mail::{Address, Envelope};
 use corr_core::route::{IMAP, Login, Protocol, SMTP, Server, Trust, https_url};
@@ -73,17 +73,13 @@ fn mail(
         (provider.clone(), provider.clone(), Some(provider))
     }
     let mail = &config.mail;
-    let jmap = mail.jmap.as_deref().map(https_url).transpose()?.zip(login.clone());
-    // Where the settings decide about a copy in Sent, the server files none of its own.
-    let jmap = jmap.map(|(url, login)| {
-        Arc::new(corr_jmap::Jmap::new(&url, trust.clone(), login, mail.save_sent.is_none()))
-    });
-    let (reader, writer, source): Provider = match (&mail.imap, &jmap, &mail.maildir, &login) {
+    let at_url = login.as_ref().map(|login| at_url(mail, trust, login)).transpose()?.flatten();
+    let (reader, writer, source): Provider = match (&mail.imap, &at_url, &mail.maildir, &login) {
         (Some(url), .., Some(login)) => {
             let imap = corr_imap::Imap::new(endpoint(url, IMAP, trust)?, login.clone());
             indexable(imap.with_index(index.clone()))
         }
-        (_, Some(jmap), ..) => (jmap.clone(), jmap.clone(), None),
+        (_, Some(ports), ..) => (ports.reader.clone(), ports.writer.clone(), None),
         (.., Some(path), _) => {
             indexable(corr_maildir::Maildir::new(expand_home(path)).with_index(index.clone()))
         }
@@ -95,10 +91,33 @@ fn mail(
             Some(Arc::new(corr_smtp::Smtp::new(endpoint(url, SMTP, trust)?, login)))
         }
         _ if mail.sample_outbox => Some(Arc::new(SampleOutbox)),
-        _ => jmap.map(|jmap| jmap as _),
+        _ => at_url.and_then(|ports| ports.sender),
     };
     Ok(Some((MailPorts { reader, writer, sender }, source)))
 }
+
+macro_rules! constructors {
+    ($($key:ident since $since:literal => $constructor:path, $help:literal;)*) => {
+        /// The ports of the account's provider, if that is one of the `url_routes`.
+        fn at_url(
+            mail: &MailRoute,
+            trust: &Result<Trust>,
+            login: &Login,
+        ) -> Result<Option<MailPorts>> {
+            // Where the settings decide about a copy in Sent, the server files none of its own.
+            let files_own_copy = mail.save_sent.is_none();
+            $(if let Some(url) = &mail.$key {
+                let provider =
+                    Arc::new($constructor(&https_url(url)?, trust.clone(), login.clone(), files_own_copy));
+                let (reader, writer) = (provider.clone(), provider.clone());
+                return Ok(Some(MailPorts { reader, writer, sender: Some(provider) }));
+            })*
+            Ok(None)
+        }
+    };
+}
+
+corr_core::url_routes!(constructors);
 
 /// A lost certificate file fails this account when it is used, and no other.
 fn endpoint(url: &str, protocol: Protocol, trust: &Result<Trust>) -> Result<Endpoint> {

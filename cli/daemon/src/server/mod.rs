@@ -249,13 +249,7 @@ impl Daemon {
         } else {
             None
         };
-        let done = |result| serde_json::to_vec(&Event::Done { id, result: Box::new(result) });
-        let mut frame = done(result)?;
-        if let Err(error) =
-            corr_core::limits::check("bytes in the answer", frame.len(), protocol::EVENT_BYTES)
-        {
-            frame = done(Err(error))?;
-        }
+        let frame = done_frame(id, result)?;
         let answer = async {
             protocol::write_frame(&mut to_caller, &frame).await?;
             if let Some(write) = news {
@@ -269,6 +263,16 @@ impl Daemon {
             Ok(())
         };
         timeout(CALLER_PATIENCE, answer).await?
+    }
+}
+
+/// The caller would hang up on a frame that is too large, so it gets an error instead.
+fn done_frame(id: u64, result: Result<Reply>) -> serde_json::Result<Vec<u8>> {
+    let done = |result| serde_json::to_vec(&Event::Done { id, result: Box::new(result) });
+    let frame = done(result)?;
+    match corr_core::limits::check("bytes in the answer", frame.len(), protocol::EVENT_BYTES) {
+        Ok(()) => Ok(frame),
+        Err(error) => done(Err(error)),
     }
 }
 

@@ -139,3 +139,14 @@ async fn a_newer_binary_takes_over_once_no_write_waits() {
     daemon.task.await.unwrap().unwrap();
     assert!(corr_local::ipc::connect(&daemon.home).await.unwrap().is_none());
 }
+
+#[test]
+fn an_answer_past_128_mib_becomes_an_error() {
+    let frame = |text: usize| done_frame(7, Ok(Reply::Record("a".repeat(text).into()))).unwrap();
+    let room = (128 << 20) - frame(0).len();
+    assert_eq!(frame(room).len(), 128 << 20);
+    let Event::Done { id: 7, result } = serde_json::from_slice(&frame(room + 1)).unwrap() else {
+        panic!("no answer to this call");
+    };
+    assert_eq!(result.err().map(|error| error.code), Some(Code::Limit));
+}

@@ -251,8 +251,3 @@ pub(crate) fn no_conversation() -> Error {
 pub(crate) fn bad_page() -> Error {
     Error::usage("the cursor does not belong to this list").hint("Start again without it.")
 }
-
-pub(crate) fn unusable(vendor: &str) -> Error {
-    Error::new(Code::Provider, format!("{vendor} gave an answer of an unexpected shape"))
-        .hint("Try again. If it stays so, a newer corr may understand it.")
-}

@@ -114,8 +114,7 @@ impl Traits {
     }
 
     pub(crate) fn unusable(&self) -> Error {
-        Error::new(Code::Provider, format!("{} gave an answer of an unexpected shape", self.name))
-            .hint("Try again. If it stays so, a newer corr may understand it.")
+        corr_rest::unusable(self.name)
     }
 }
 

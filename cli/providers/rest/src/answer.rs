@@ -90,7 +90,7 @@ pub fn base64(text: &str) -> Option<Vec<u8>> {
 }
 
 /// The parser's own words are left out, since they quote the content.
-pub(crate) fn unusable(vendor: &str) -> Error {
+pub fn unusable(vendor: &str) -> Error {
     Error::new(Code::Provider, format!("{vendor} gave an answer of an unexpected shape"))
         .hint("Try again. If it stays so, a newer corr may understand it.")
 }

@@ -1,8 +1,7 @@
 //! Many calls in few requests, each with an outcome of its own.
 
-use std::time::Duration;
-
 use corr_core::{Result, WriteError, WriteResult};
+use corr_transport::https::{leaves_open, parse_retry_after};
 use futures_util::future::join_all;
 
 use crate::answer::unusable;
@@ -116,12 +115,11 @@ impl Api {
         let mut outcomes =
             vec![Err(WriteError::Unknown(unusable(self.dialect.vendor))); calls.len()];
         for Part { index, status, retry_after, body } in (batching.unpack)(&body) {
-            let seconds = retry_after.and_then(|text| text.trim().parse().ok());
-            let pause = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+            let pause = retry_after.and_then(|text| parse_retry_after(&text, None));
             let answer = self.answer(status, pause, body);
             let Some(outcome) = outcomes.get_mut(index) else { continue };
             *outcome = match purpose {
-                Purpose::Write if corr_transport::https::leaves_open(status) => {
+                Purpose::Write if leaves_open(status) => {
                     answer.success().map_err(WriteError::Unknown)
                 }
                 _ => Ok(answer),

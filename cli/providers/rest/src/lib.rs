@@ -13,7 +13,7 @@ pub mod mail;
 pub mod outlook;
 mod quota;
 
-pub use answer::{Answer, Complaint, Trouble, base64, list, text};
+pub use answer::{Answer, Complaint, Trouble, base64, list, text, unusable};
 pub use api::{Api, Dialect, Paged};
 pub use batch::Batching;
 pub use call::Call;

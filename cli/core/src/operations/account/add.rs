@@ -6,11 +6,13 @@ use clap::ValueHint;
 
 use super::connect::Collections;
 use super::hosting::Hosting;
-use crate::config::{AccountConfig, MailRoute, SecretHandle};
+use crate::config::{AccountConfig, MailRoute, SecretHandle, UrlFlags};
 use crate::digest;
 use crate::host::SettingsChange;
 use crate::operations::prelude::*;
 use crate::reply::Details;
+
+const INSTEAD_OF_IMAP: [&str; 5] = ["maildir", "caldav", "carddav", "vdir", "provider"];
 
 /// Add an account, once you have approved the preview
 ///
@@ -24,7 +26,7 @@ pub(crate) struct Add {
     #[arg(long)]
     address: String,
     /// imaps://HOST[:PORT] for TLS, or imap://HOST[:PORT] for STARTTLS
-    #[arg(long, value_name = "URL", required_unless_present_any = ["jmap", "maildir", "caldav", "carddav", "vdir", "provider"])]
+    #[arg(long, value_name = "URL", required_unless_present_any = UrlFlags::KEYS.iter().chain(&INSTEAD_OF_IMAP))]
     imap: Option<String>,
     /// smtps://HOST[:PORT] for TLS, or smtp://HOST[:PORT] for STARTTLS
     #[arg(long, value_name = "URL")]
@@ -32,9 +34,9 @@ pub(crate) struct Add {
     /// Read mail from this local Maildir instead of IMAP
     #[arg(long, value_name = "DIR", conflicts_with = "imap", value_hint = ValueHint::DirPath)]
     maildir: Option<PathBuf>,
-    /// Read and send mail over JMAP instead, at https://HOST or its session URL
-    #[arg(long, value_name = "URL", conflicts_with_all = ["imap", "maildir"])]
-    jmap: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    urls: UrlFlags,
     #[command(flatten)]
     #[serde(flatten)]
     collections: Collections,
@@ -91,11 +93,10 @@ impl Write for Add {
             pin_cert: self.pin_cert,
             mail: MailRoute {
                 imap: trimmed(self.imap),
-                jmap: trimmed(self.jmap),
                 smtp: trimmed(self.smtp),
                 smtp_user: self.smtp_user,
                 maildir: self.maildir,
-                ..MailRoute::default()
+                ..self.urls.into_route()
             },
             ..AccountConfig::default()
         };
@@ -129,10 +130,11 @@ pub(super) fn keyring_entry(name: &str, account: &AccountConfig) -> Option<Secre
 /// Everything that decides where the password goes.
 pub(super) fn describe(name: &str, account: &AccountConfig) -> Details {
     let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
+    let (key, url) = account.mail.url().unzip();
     let details =
         (Details::default().line("address", &account.address).lines("aliases", &account.aliases))
             .line_if("imap", account.mail.imap.as_ref())
-            .line_if("jmap", account.mail.jmap.as_ref())
+            .line_if(key.unwrap_or_default(), url)
             .line_if("maildir", path(&account.mail.maildir))
             .line_if("smtp", account.mail.smtp.as_ref())
             .line_if("caldav", account.caldav.as_ref())

@@ -21,7 +21,7 @@ impl Operation for Changes {
     const ID: &str = "chat.changes";
     const EFFECT: Effect = Effect::Read;
     const NEED: Need = Need::Chat;
-    const KIND_OF: Option<&str> = Some(super::ReadChat::ID);
+    const KIND_OF: Option<&str> = Some(super::read::ReadChat::ID);
     const EXAMPLES: &[&str] = &["corr chat changes general --all --json"];
 }
 

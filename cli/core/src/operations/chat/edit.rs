@@ -17,7 +17,7 @@ impl Operation for Edit {
     const ID: &str = "chat.edit";
     const EFFECT: Effect = Effect::Destructive;
     const NEED: Need = Need::Chat;
-    const KIND_OF: Option<&str> = Some(super::Post::ID);
+    const KIND_OF: Option<&str> = Some(super::post::Post::ID);
     const EXAMPLES: &[&str] = &["corr chat edit s3k9d2a7f1c --body 'At three, not two.'"];
 }
 

@@ -21,7 +21,7 @@ impl Operation for File {
     const ID: &str = "chat.file";
     const EFFECT: Effect = Effect::Read;
     const NEED: Need = Need::Chat;
-    const KIND_OF: Option<&str> = Some(super::ReadChat::ID);
+    const KIND_OF: Option<&str> = Some(super::read::ReadChat::ID);
     const EXAMPLES: &[&str] = &["corr chat file f3k9d2a7f1c"];
 }
 

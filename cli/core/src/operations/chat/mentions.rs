@@ -17,7 +17,7 @@ impl Operation for Mentions {
     const ID: &str = "chat.mentions";
     const EFFECT: Effect = Effect::Read;
     const NEED: Need = Need::Chat;
-    const KIND_OF: Option<&str> = Some(super::ReadChat::ID);
+    const KIND_OF: Option<&str> = Some(super::read::ReadChat::ID);
     const EXAMPLES: &[&str] = &["corr chat mentions"];
 }
 

@@ -21,7 +21,7 @@ impl Operation for React {
     const ID: &str = "chat.react";
     const EFFECT: Effect = Effect::External;
     const NEED: Need = Need::Chat;
-    const KIND_OF: Option<&str> = Some(super::Post::ID);
+    const KIND_OF: Option<&str> = Some(super::post::Post::ID);
     const EXAMPLES: &[&str] = &["corr chat react s3k9d2a7f1c tada"];
 }
 

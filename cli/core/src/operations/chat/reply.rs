@@ -20,7 +20,7 @@ impl Operation for ReplyChat {
     const ID: &str = "chat.reply";
     const EFFECT: Effect = Effect::External;
     const NEED: Need = Need::Chat;
-    const KIND_OF: Option<&str> = Some(super::Post::ID);
+    const KIND_OF: Option<&str> = Some(super::post::Post::ID);
     const EXAMPLES: &[&str] = &["corr chat reply s3k9d2a7f1c --body 'On my way.'"];
 }
 

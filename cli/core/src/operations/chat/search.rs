@@ -31,7 +31,7 @@ impl Operation for Search {
     const ID: &str = "chat.search";
     const EFFECT: Effect = Effect::Read;
     const NEED: Need = Need::Chat;
-    const KIND_OF: Option<&str> = Some(super::ReadChat::ID);
+    const KIND_OF: Option<&str> = Some(super::read::ReadChat::ID);
     const EXAMPLES: &[&str] =
         &["corr chat search venue", "corr chat search 'from:maya in:workshop newer_than:7d'"];
 }

@@ -19,7 +19,7 @@ impl Operation for Thread {
     const ID: &str = "chat.thread";
     const EFFECT: Effect = Effect::Read;
     const NEED: Need = Need::Chat;
-    const KIND_OF: Option<&str> = Some(super::ReadChat::ID);
+    const KIND_OF: Option<&str> = Some(super::read::ReadChat::ID);
     const EXAMPLES: &[&str] = &["corr chat thread s3k9d2a7f1c"];
 }
 

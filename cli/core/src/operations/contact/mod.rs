@@ -1,6 +1,3 @@
 //! The operations on contacts.
 
-mod matches;
-mod search;
-
-pub(super) use search::Search;
+automod::dir!(pub(super) "src/operations/contact");

@@ -1,22 +1,6 @@
 //! `corr event …`
 
-mod cancel;
-mod create;
-mod edit;
-mod free;
-mod move_to;
-mod read;
-mod respond;
-mod search;
-
-pub(super) use cancel::Cancel;
-pub(super) use create::Create;
-pub(super) use edit::Edit;
-pub(super) use free::Free;
-pub(super) use move_to::Move;
-pub(super) use read::ReadEvent;
-pub(super) use respond::Respond;
-pub(super) use search::Search;
+automod::dir!(pub(super) "src/operations/event");
 
 use super::prelude::*;
 use crate::calendar::Scope;

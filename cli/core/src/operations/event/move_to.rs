@@ -1,6 +1,7 @@
 //! `corr event move`
 
-use super::{Aim, Edit};
+use super::Aim;
+use super::edit::Edit;
 use crate::calendar::{EventWrite, Scope};
 use crate::collection::{Freshness, Kind};
 use crate::collections;

@@ -1,12 +1,6 @@
 //! `corr import`
 
-mod list;
-mod purge;
-mod scan;
-
-pub(super) use list::List;
-pub(super) use purge::Purge;
-pub(super) use scan::Scan;
+automod::dir!(pub(super) "src/operations/import");
 
 use super::prelude::*;
 use crate::imports::Import;

@@ -1,12 +1,6 @@
 //! `corr index`
 
-mod enable;
-mod purge;
-mod status;
-
-pub(super) use enable::Enable;
-pub(super) use purge::Purge;
-pub(super) use status::Status;
+automod::dir!(pub(super) "src/operations/index");
 
 use super::prelude::*;
 use crate::mail::index::Report;

@@ -22,7 +22,7 @@ impl Operation for Changes {
     const ID: &str = "task.changes";
     const EFFECT: Effect = Effect::Read;
     const NEED: Need = super::TASKS;
-    const KIND_OF: Option<&str> = Some(super::List::ID);
+    const KIND_OF: Option<&str> = Some(super::list::List::ID);
     const EXAMPLES: &[&str] = &["corr task changes --list Tasks --all --json"];
 }
 

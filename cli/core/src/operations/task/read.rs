@@ -40,7 +40,7 @@ impl Operation for ReadTasks {
     const ID: &str = "task.read";
     const EFFECT: Effect = Effect::Read;
     const NEED: Need = super::TASKS;
-    const KIND_OF: Option<&str> = Some(super::List::ID);
+    const KIND_OF: Option<&str> = Some(super::list::List::ID);
     const EXAMPLES: &[&str] = &["corr task read k3k9d2a7f1c"];
 }
 

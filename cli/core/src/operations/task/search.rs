@@ -25,7 +25,7 @@ impl Operation for Search {
     const ID: &str = "task.search";
     const EFFECT: Effect = Effect::Read;
     const NEED: Need = super::TASKS;
-    const KIND_OF: Option<&str> = Some(super::List::ID);
+    const KIND_OF: Option<&str> = Some(super::list::List::ID);
     const EXAMPLES: &[&str] = &["corr task search venue", "corr task search tax --status open"];
 }
 

@@ -9,6 +9,7 @@ use corr_core::chat::{
 };
 use corr_core::collection::Listed;
 use corr_core::text::clean_line;
+use corr_rest::unusable;
 use futures_util::future::{try_join, try_join_all, try_join3, try_join4};
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -16,7 +17,7 @@ use serde_json::{Value, json};
 use super::{Mattermost, PAGE, VENDOR};
 use crate::json::Json;
 use crate::memory::{Lookup, Memory, Named, known_seat, names_of, stranger, with_names};
-use crate::provider::{Directory, MOST_CONVERSATIONS, no_conversation, only_some, unusable};
+use crate::provider::{Directory, MOST_CONVERSATIONS, no_conversation, only_some};
 
 const MOST_PEOPLE: usize = 100;
 const MOST_TEAMS: usize = 50;

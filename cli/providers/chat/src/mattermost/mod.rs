@@ -9,7 +9,7 @@ mod writes;
 
 use corr_core::route::Login;
 use corr_core::{Code, Error, Result};
-use corr_rest::{Api, Call, Complaint, Dialect};
+use corr_rest::{Api, Call, Complaint, Dialect, unusable};
 use corr_transport::https::Client;
 use serde_json::Value;
 use url::{Position, Url};
@@ -17,7 +17,7 @@ use url::{Position, Url};
 use self::events::Watch;
 use crate::json::Json;
 use crate::memory::{Known, Memory};
-use crate::provider::{ANSWER_BYTES, unusable};
+use crate::provider::ANSWER_BYTES;
 
 const VENDOR: &str = "Mattermost";
 /// The server gives no more, whatever is asked for.

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use corr_core::chat::{ChatWrite, ConversationKey, Seat};
 use corr_core::mail::File;
 use corr_core::{Code, Error, Result, WriteResult, limits};
-use corr_rest::Call;
+use corr_rest::{Call, unusable};
 use futures_util::future::try_join_all;
 use serde_json::{Value, json};
 
@@ -12,7 +12,7 @@ use super::text::{TONES, compose};
 use super::{Mattermost, VENDOR};
 use crate::emoji;
 use crate::json::Json;
-use crate::provider::{Item, Messages, Staged, Writes, root, unusable};
+use crate::provider::{Item, Messages, Staged, Writes, root};
 
 /// Where the server's settings do not say.
 const USUAL_CHARACTERS: usize = 16_383;

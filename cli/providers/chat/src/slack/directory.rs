@@ -9,13 +9,14 @@ use corr_core::chat::{
 use corr_core::collection::Listed;
 use corr_core::text::clean_line;
 use corr_core::{Code, Result};
+use corr_rest::unusable;
 use futures_util::future::{join_all, try_join};
 use serde_json::Value;
 
 use super::{PAGE, Slack, VENDOR, text};
 use crate::json::{Json, take};
 use crate::memory::{Lookup, Memory, Named, known_seat, names_of, stranger, with_names};
-use crate::provider::{Directory, MOST_CONVERSATIONS, only_some, unusable};
+use crate::provider::{Directory, MOST_CONVERSATIONS, only_some};
 
 /// More unknown people than this are first looked for in the list of members.
 const FEW: usize = 6;

@@ -60,32 +60,19 @@ fn elsewhere() -> Error {
 #[cfg(test)]
 mod tests {
     use std::net::TcpListener;
-    use std::sync::Arc;
 
-    use corr_core::route::SecretSource;
+    use corr_test_support::Secret;
     use futures_util::FutureExt;
-    use secrecy::SecretString;
 
     use super::*;
-
-    struct Untouchable;
-
-    #[async_trait::async_trait]
-    impl SecretSource for Untouchable {
-        async fn reveal(&self) -> Result<SecretString> {
-            panic!("the token was resolved")
-        }
-
-        fn refused(&self) {}
-    }
 
     #[test]
     fn a_link_elsewhere_fails_before_the_token_is_resolved() {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let port = listener.local_addr().unwrap().port();
-        let login =
-            Login { remedy: String::new(), user: String::new(), secret: Arc::new(Untouchable) };
-        let files = Files::new(format!("https://localhost:{port}").parse().unwrap(), login);
+        let token = Secret::new("token");
+        let files =
+            Files::new(format!("https://localhost:{port}").parse().unwrap(), token.login(""));
         let links = "https://127.0.0.1:P/files-pri/a http://localhost:P/files-pri/a /files-pri/a \
                      https://a@localhost:P/files-pri/a https://localhost:P/files-pri/a?t=1 \
                      https://localhost:P/api/a https://localhost:P/files-pri/%2e%2e/api/a \
@@ -95,5 +82,6 @@ mod tests {
             assert_eq!(files.download(&link, "").now_or_never(), Some(Err(elsewhere())), "{link}");
             assert_eq!(files.upload(&link, b"").now_or_never(), Some(Err(elsewhere())), "{link}");
         }
+        assert_eq!(token.reveals(), 0);
     }
 }

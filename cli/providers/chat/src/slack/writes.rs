@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use corr_core::chat::{ChatWrite, Seat, Target};
 use corr_core::mail::File;
 use corr_core::{Code, Error, Result, WriteError, WriteResult, digest, limits};
-use corr_rest::Call;
+use corr_rest::{Call, unusable};
 use futures_util::future::try_join_all;
 use serde_json::{Value, json};
 
@@ -13,7 +13,7 @@ use super::text::{Composed, TONES, compose};
 use super::{Slack, VENDOR};
 use crate::emoji;
 use crate::json::{Json, take};
-use crate::provider::{Item, Staged, Writes, root, unusable};
+use crate::provider::{Item, Staged, Writes, root};
 
 const POST_CHARACTERS: usize = 12_000;
 const EDIT_CHARACTERS: usize = 4000;

@@ -5,6 +5,7 @@ use corr_core::chat::{Audience, Conversation, ConversationKey, ConversationKind,
 use corr_core::collection::Listed;
 use corr_core::{Code, Result};
 use corr_rest::graph::literal;
+use corr_rest::unusable;
 use corr_rest::{Call, Paged};
 use futures_util::future::{try_join, try_join3};
 use serde_json::Value;
@@ -12,7 +13,7 @@ use serde_json::Value;
 use super::{PAGE, Teams, VENDOR, channel_of, time};
 use crate::json::Json;
 use crate::memory::{Memory, Named, known_seat, names_of, stranger};
-use crate::provider::{Directory, MOST_CONVERSATIONS, no_conversation, only_some, unusable};
+use crate::provider::{Directory, MOST_CONVERSATIONS, no_conversation, only_some};
 
 const MOST_PEOPLE: usize = 100;
 const MOST_TEAMS: usize = 100;

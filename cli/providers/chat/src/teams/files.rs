@@ -5,7 +5,7 @@ use corr_core::mail::File;
 use corr_core::route::Trust;
 use corr_core::text::safe_file_name;
 use corr_core::{Code, Error, Result, WriteError, limits};
-use corr_rest::{Api, Call};
+use corr_rest::{Api, Call, unusable};
 use corr_transport::https::{Client, Origins, Request};
 use data_encoding::BASE64URL_NOPAD;
 use serde_json::{Value, json};
@@ -13,7 +13,7 @@ use url::Url;
 
 use super::{VENDOR, channel_of};
 use crate::json::Json;
-use crate::provider::{ANSWER_BYTES, FILE_BYTES, Item, unusable};
+use crate::provider::{ANSWER_BYTES, FILE_BYTES, Item};
 
 /// Where Teams itself puts the files of one's chats.
 const CHAT_FOLDER: &str = "Microsoft Teams Chat Files";

@@ -5,7 +5,7 @@ use corr_core::chat::ports::Search;
 use corr_core::chat::{Conversation, ConversationKey, MessageKey, Person, SharedFile};
 use corr_core::collection::Listed;
 use corr_core::{Code, Error, Result};
-use corr_rest::{Call, Paged};
+use corr_rest::{Call, Paged, unusable};
 use futures_util::future::try_join;
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -16,7 +16,7 @@ use crate::json::{Json, take_list};
 use crate::memory::{Lookup, known_seat, stranger};
 use crate::provider::{
     Batch, Content, Item, MOST_MESSAGES, MOST_UNREAD, Messages, Outline, Removals, Scope, latest,
-    no_conversation, only_latest_unread, only_some, revision, root, tally, unusable,
+    no_conversation, only_latest_unread, only_some, revision, root, tally,
 };
 use crate::search;
 

@@ -24,7 +24,7 @@ pub use self::exchange::Progress;
 pub use self::origins::{Origins, is_plain};
 pub use self::public::Public;
 pub use self::request::Request;
-pub use self::response::Response;
+pub use self::response::{Response, parse_retry_after};
 pub use self::websocket::WebSocket;
 use crate::Tls;
 

@@ -18,6 +18,18 @@ pub struct Response {
     pub body: Vec<u8>,
 }
 
+/// Reads seconds or a date (RFC 9110, section 10.2.3). `sent` is the answer's own Date field.
+pub fn parse_retry_after(text: &str, sent: Option<&str>) -> Option<Duration> {
+    let text = text.trim();
+    // Microsoft Graph may give a fraction.
+    let seconds = text.parse().ok().and_then(|s| Duration::try_from_secs_f64(s).ok());
+    seconds.or_else(|| {
+        let date = |text| Some(jiff::fmt::rfc2822::parse(text).ok()?.timestamp());
+        let now = sent.and_then(date).unwrap_or_else(Timestamp::now);
+        date(text)?.duration_since(now).try_into().ok()
+    })
+}
+
 impl Response {
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers(name).next()
@@ -59,16 +71,10 @@ impl Response {
         self.header("location").filter(|_| matches!(self.status, 301..=303 | 307 | 308))
     }
 
-    /// The pause that a busy server asks for, in seconds or as a date (RFC 9110, section 10.2.3).
+    /// The pause that a busy server asks for.
     pub fn retry_after(&self) -> Option<Duration> {
-        let text = self.header("retry-after").filter(|_| matches!(self.status, 429 | 503))?.trim();
-        // Microsoft Graph may give a fraction.
-        let seconds = text.parse().ok().and_then(|s| Duration::try_from_secs_f64(s).ok());
-        seconds.or_else(|| {
-            let date = |text| Some(jiff::fmt::rfc2822::parse(text).ok()?.timestamp());
-            let now = self.header("date").and_then(date).unwrap_or_else(Timestamp::now);
-            date(text)?.duration_since(now).try_into().ok()
-        })
+        let text = self.header("retry-after").filter(|_| matches!(self.status, 429 | 503))?;
+        parse_retry_after(text, self.header("date"))
     }
 }
 

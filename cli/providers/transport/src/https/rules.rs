@@ -62,36 +62,17 @@ pub(super) fn check_self_hosted(url: &Url) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-
-    use corr_core::route::{Login, SecretSource};
+    use corr_test_support::Secret;
     use futures_util::FutureExt;
-    use secrecy::SecretString;
 
     use super::super::{Client, Request};
     use super::*;
 
-    struct Untouchable;
-
-    #[async_trait::async_trait]
-    impl SecretSource for Untouchable {
-        async fn reveal(&self) -> Result<SecretString> {
-            panic!("the token was resolved")
-        }
-
-        fn refused(&self) {}
-    }
-
     /// There is no runtime here, so nothing could be resolved or dialled.
     #[test]
     fn a_self_hosted_client_has_one_named_authority() {
-        let client = |url: &str| {
-            let (remedy, user) = Default::default();
-            Client::self_hosted(
-                &url.parse().unwrap(),
-                Login { remedy, user, secret: Arc::new(Untouchable) },
-            )
-        };
+        let token = Secret::new("token");
+        let client = |url: &str| Client::self_hosted(&url.parse().unwrap(), token.login(""));
         let unfit = "https://11.0.0.1 https://[2a00::1] https://0xb.0.0.1 https://localhost. \
                      https://a.localhost https://intranet http://a.example https://me@a.example \
                      https://a.example?token";
@@ -106,5 +87,6 @@ mod tests {
             let read = client.read(Request::get(url)).now_or_never().unwrap().err();
             assert_eq!([socket, read].map(|error| error.unwrap().code), [Code::Denied; 2]);
         }
+        assert_eq!(token.reveals(), 0);
     }
 }

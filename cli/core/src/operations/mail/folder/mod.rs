@@ -1,7 +1,3 @@
 //! The operations on folders.
 
-mod create;
-mod rename;
-
-pub(crate) use create::Create;
-pub(crate) use rename::Rename;
+automod::dir!(pub(in crate::operations) "src/operations/mail/folder");

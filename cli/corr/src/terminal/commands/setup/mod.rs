@@ -14,6 +14,7 @@ use std::path::Path;
 
 use clap::{Arg, ArgMatches, ValueHint};
 use corr_core::config::{AccountConfig, Vendor};
+use corr_core::limits::PEM_BYTES;
 use corr_core::mail::Address;
 use corr_core::operations::Need;
 use corr_core::reply::{Held, Reply};
@@ -30,8 +31,6 @@ use super::discover::{self, explain};
 use super::login;
 use crate::session::Call;
 use crate::terminal::{Exit, Stop, Terminal, approval, input};
-
-const PEM_BYTES: usize = 4 << 20;
 
 type Accounts = BTreeMap<String, AccountConfig>;
 
