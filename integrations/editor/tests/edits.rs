@@ -107,6 +107,8 @@ fn what_is_broken_or_ambiguous_is_refused_without_being_quoted() {
         (Yaml, "a: 1\n---\nb: secret\n", "not valid YAML at line 3"),
         (Yaml, "a: &a {s: {}}\n<<: *a\n", "merge key"),
         (Yaml, "a: &a {}\ns: *a\n", "not a map"),
+        (Yaml, "s:\n  !secret: ~\n", "layout cannot be edited"),
+        (Yaml, "s:\n  &secret: ~\n", "layout cannot be edited"),
         (Yaml, &deep, "not valid"),
     ];
     for (format, text, cause) in cases {

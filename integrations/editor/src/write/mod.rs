@@ -54,7 +54,9 @@ impl<'a> Writer<'a> {
             return Some(node.span.clone());
         }
         let key = self.text[..node.span.start].trim_end_matches([' ', '\t']);
-        key.ends_with(':').then_some(key.len()..node.span.end)
+        // A tag or an anchor may end in a colon too.
+        let is_property = key.split_whitespace().next_back()?.starts_with(['!', '&']);
+        (key.ends_with(':') && !is_property).then_some(key.len()..node.span.end)
     }
 
     fn is_in_block(trail: &[&Node]) -> bool {
