@@ -1,8 +1,8 @@
 //! Whoever is killed while a draft is saved, repeating the command leaves one draft.
 
-use corr_test_support::Rig;
+use corr_test_support::{Rig, eventually};
 
-use super::{IMAP, KILLS, Step, holding};
+use super::{Fault, IMAP, KILLS, Step, holding};
 use crate::fixture::column;
 use crate::watched::Watched;
 
@@ -13,14 +13,21 @@ fn a_draft_that_nobody_heard_of_is_not_saved_twice() {
     let (corr, storing) = (&stage.corr, Step { proxy: IMAP, verb: "APPEND".into(), nth: 0 });
     let drafts = |subject: &str| holding(&rig, &rig.user, "Drafts", subject).len();
     for &fault in KILLS {
+        // The server, or the daemon, finishes what it has been given.
+        let interrupt = |args: &[&str], subject: &str| {
+            stage.run_into(fault, &storing, args);
+            let stored = usize::from(fault != Fault::DaemonKilledBefore);
+            eventually(|| (drafts(subject) == stored).then_some(()));
+            eventually(|| (stage.last_status() != "running").then_some(()));
+        };
         let (old, new) = (format!("Old {fault:?}."), format!("New {fault:?}."));
         let create = ["mail", "draft", "create", "--subject", &old];
-        stage.run_into(fault, &storing, &create);
+        interrupt(&create, &old);
         let id = column(&corr.json(&create)["results"], "id").remove(0);
         assert_eq!(drafts(&old), 1, "{fault:?}");
 
         let edit = ["mail", "draft", "edit", &id, "--subject", &new];
-        stage.run_into(fault, &storing, &edit);
+        interrupt(&edit, &new);
         corr.json(&edit);
         assert_eq!([drafts(&old), drafts(&new)], [0, 1], "{fault:?}");
         assert_eq!(corr.json(&["mail", "read", &id])["subject"], new);
