@@ -81,6 +81,7 @@ fn without_a_service_manager_nothing_is_written() {
     for cause in ["no session", "not installed"] {
         let said = corr.run(&["daemon", "install", "--approve"]).expect(1).stderr;
         assert!(said.contains(cause) && said.contains("daemon run --service"), "{said}");
+        assert_eq!(corr.json(&["daemon", "uninstall"])["installed"], false);
         fs::remove_file(corr.user_home().join("bin/systemctl")).ok();
     }
     assert!(!corr.user_home().join(".config").exists());

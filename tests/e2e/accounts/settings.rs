@@ -152,3 +152,15 @@ fn calendars_are_signed_in_to_by_their_own_user_name() {
     let seen = corr.json(&["calendar", "list", "--account", "other"]);
     assert_eq!(seen["items"][0]["name"], "Trips");
 }
+
+#[test]
+fn connecting_a_vendor_names_the_sign_in_that_is_left() {
+    let corr = Corr::new();
+    let said = |line: &str| {
+        let line = format!("account {line} --approve");
+        corr.run(&line.split(' ').collect::<Vec<_>>()).expect(0).stderr
+    };
+    said("add work --address me@example.org --imap imaps://localhost:1");
+    assert!(!said("connect work --carddav https://localhost:1").contains("corr login"));
+    assert!(said("connect work --provider slack").contains("`corr login work`"));
+}

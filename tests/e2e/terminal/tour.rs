@@ -34,6 +34,15 @@ fn the_demo_starts_afresh_each_time_and_touches_no_account() {
 }
 
 #[test]
+fn a_command_without_its_group_is_pointed_to() {
+    let said = |line: &str| Corr::new().run(&line.split(' ').collect::<Vec<_>>()).expect(2).stderr;
+    assert!(said("search invoice").contains("'mail search', 'event search'"));
+    assert!(said("--demo send").contains("'mail send'"));
+    assert!(said("inbox").contains("'mail list'"));
+    assert!(!said("calendar search").contains("mail"));
+}
+
+#[test]
 fn examples_in_help_can_be_copied_at_any_width() {
     let corr = Corr::new();
     let examples = |columns| {

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use corr_core::operations::{GROUPS, Row, TABLE};
 use corr_core::product;
@@ -14,6 +15,10 @@ const EXAMPLES: &[&str] =
 /// Leaves room for the indent and the backslash in 80 columns.
 const EXAMPLE_WIDTH: usize = 74;
 
+/// A likely first guess, which is closest in spelling to `index`, and the command that it means.
+const INBOX: (&str, &str) = ("inbox", "mail.list");
+const SUGGESTIONS: usize = 5;
+
 const EXIT_CODES: &str = "Exit codes: 0 done, 1 failed, 2 wrong usage, 3 awaiting approval,\n\
     4 sign-in needed, 5 outcome unknown, 6 partly failed.";
 
@@ -23,10 +28,28 @@ pub(crate) fn root() -> Command {
 
 /// Building every command takes longer than a warm read does, so only those whose words are among
 /// the arguments are tried first. Help and errors come from the whole tree.
-pub(super) fn parse(arguments: Vec<OsString>) -> Result<ArgMatches, clap::Error> {
+pub(super) fn parse(arguments: &[OsString]) -> Result<ArgMatches, clap::Error> {
     let is_named = |path: &str| path.split('.').all(|word| arguments.iter().any(|a| a == word));
-    let narrow = tree(is_named).try_get_matches_from(&arguments);
-    narrow.or_else(|_| root().try_get_matches_from(arguments))
+    let narrow = tree(is_named).try_get_matches_from(arguments);
+    narrow
+        .or_else(|_| root().try_get_matches_from(arguments))
+        .map_err(|usage| with_whole_commands(usage, arguments))
+}
+
+/// Clap suggests only words of the same level, so it has nothing for `corr search`.
+fn with_whole_commands(mut usage: clap::Error, arguments: &[OsString]) -> clap::Error {
+    let first = arguments.iter().skip(1).find(|word| !word.as_encoded_bytes().starts_with(b"-"));
+    if let Some(ContextValue::String(word)) = usage.get(ContextKind::InvalidSubcommand)
+        && first.is_some_and(|first| first == word.as_str())
+    {
+        let paths = TABLE.iter().filter(|row| row.has_command).map(|row| row.id);
+        let meant = paths.filter(|&path| last_word(path) == word || (&**word, path) == INBOX);
+        let meant: Vec<_> = meant.take(SUGGESTIONS).map(|path| path.replace('.', " ")).collect();
+        if !meant.is_empty() {
+            usage.insert(ContextKind::SuggestedSubcommand, ContextValue::Strings(meant));
+        }
+    }
+    usage
 }
 
 /// The commands whose paths are `wanted`, and those that a wanted group stands for.

@@ -104,7 +104,7 @@ pub(crate) fn main(arguments: Vec<OsString>) -> u8 {
     crash::watch(Home::locate().ok(), Role::Cli, move |error| {
         _ = Printer::new(wants_json).fail(error)
     });
-    let parsed = command::parse(input::protect_negations(arguments));
+    let parsed = command::parse(&input::protect_negations(arguments));
     let matches = match parsed.map_err(input::without_urls) {
         Ok(matches) => matches,
         Err(usage) if usage.use_stderr() && wants_json => {

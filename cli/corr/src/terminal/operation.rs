@@ -38,6 +38,9 @@ pub(super) async fn run(terminal: &Terminal, row: &Row, matches: &ArgMatches) ->
         Ok(Some(name)) if code == 0 && row.id == "account.add" => {
             commands::login::after_adding(terminal, name).await
         }
+        Ok(Some(name)) if code == 0 && row.id == "account.connect" => {
+            commands::login::after_connecting(terminal, name, matches)
+        }
         _ => Ok(code),
     }
 }

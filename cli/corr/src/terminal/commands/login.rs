@@ -173,11 +173,25 @@ async fn sign_in(terminal: &Terminal, name: &str, options: Options) -> Exit {
     Ok(0)
 }
 
+fn needs_sign_in(account: &AccountConfig) -> bool {
+    let needs_consent = account.hosted.iter().any(|hosted| !hosted.consents().is_empty());
+    needs_consent || is_browsers(account) || !keyring_entries(account).is_empty()
+}
+
+/// A new vendor or service is of no use before a sign-in. The password stays as it was.
+pub(crate) fn after_connecting(terminal: &Terminal, name: &str, matches: &ArgMatches) -> Exit {
+    let (_, name, account) = find(terminal, name)?;
+    let is_new = matches.contains_id("provider") || matches.contains_id("services");
+    if is_new && needs_sign_in(&AccountConfig { secret: None, ..account }) {
+        terminal.printer.hint(&format!("Next, run `corr login {name}` in a terminal."))?;
+    }
+    Ok(0)
+}
+
 /// Takes a new account on to signing in, where it needs that.
 pub(crate) async fn after_adding(terminal: &Terminal, name: &str) -> Exit {
     let (.., account) = find(terminal, name)?;
-    let needs_consent = account.hosted.iter().any(|hosted| !hosted.consents().is_empty());
-    if !needs_consent && !is_browsers(&account) && keyring_entries(&account).is_empty() {
+    if !needs_sign_in(&account) {
         terminal.printer.hint(first_try(&account))?;
     } else if is_interactive(terminal) {
         return Box::pin(sign_in(terminal, name, Options::guided(false, None))).await;

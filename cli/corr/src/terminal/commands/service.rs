@@ -1,9 +1,9 @@
 //! `corr daemon install` and `uninstall`
 
 use clap::ArgMatches;
-use corr_core::{Error, text};
+use corr_core::{Code, Error, text};
 use corr_hosts::{Catalogue, Machine};
-use corr_local::service::{Service, Step};
+use corr_local::service::{self, Service, Step};
 use serde_json::json;
 
 use super::integrate::choose;
@@ -15,7 +15,19 @@ pub(super) async fn run(terminal: &Terminal, installs: bool, matches: &ArgMatche
     if home.is_demo() {
         return Err(Error::usage("the sample account needs no service").into());
     }
-    let service = Service::of(home).await?;
+    let absent = || {
+        printer.outcome("No service is installed.", &json!({ "installed": false, "steps": [] }))?;
+        Ok(0)
+    };
+    let service = match Service::of(home).await {
+        // Removing nothing takes no service manager.
+        Err(error)
+            if error.code == Code::Unsupported && !installs && !service::is_installed(home) =>
+        {
+            return absent();
+        }
+        found => found?,
+    };
     let steps = if installs {
         let running = std::env::current_exe().map_err(|cause| Error::local("find corr", cause))?;
         let catalogue = Catalogue::load();
@@ -25,8 +37,7 @@ pub(super) async fn run(terminal: &Terminal, installs: bool, matches: &ArgMatche
         service.removing()
     };
     if steps.is_empty() {
-        printer.outcome("No service is installed.", &json!({ "installed": false, "steps": [] }))?;
-        return Ok(0);
+        return absent();
     }
     let preview = steps.iter().map(describe).collect::<Vec<_>>().join("\n");
     let preview = text::clean(&preview);

@@ -33,7 +33,7 @@ impl Probe<'_> {
         let all =
             shlex::Shlex::new(fixed).chain(["--"].iter().chain(words).map(|word| (*word).into()));
         let all = ["corr".to_owned()].into_iter().chain(all);
-        let parsed = command::parse(all.map(Into::into).collect());
+        let parsed = command::parse(&all.map(Into::into).collect::<Vec<_>>());
         let parsed = parsed.map_err(|_| Miss::Refused(Code::Internal))?;
         let (path, matches) = leaf(&parsed);
         let row = command::row_for(&path)
