@@ -24,6 +24,7 @@ mod integrate;
 mod jmap;
 mod leaks;
 mod limits;
+mod manual;
 mod monitor;
 mod routes;
 mod saved;

@@ -158,7 +158,7 @@ impl World {
         draft
     }
 
-    pub(super) fn publish(&self, version: &str) {
+    pub(crate) fn publish(&self, version: &str) {
         self.serve(&self.draft(version));
     }
 

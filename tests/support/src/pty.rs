@@ -66,13 +66,24 @@ impl Pty {
     /// Waits until `text` shows after whatever was last waited for.
     #[track_caller]
     pub fn wait_for(&mut self, text: &str) -> &mut Self {
+        assert!(self.wait_for_any(&[text]).is_some(), "{text:?} never showed in:\n{}", self.text());
+        self
+    }
+
+    /// The index of the text that shows first, or none if the program ends or falls silent.
+    pub fn wait_for_any(&mut self, texts: &[&str]) -> Option<usize> {
         loop {
-            let mut places = self.shown[self.seen..].windows(text.len());
-            if let Some(place) = places.position(|bytes| bytes == text.as_bytes()) {
-                self.seen += place + text.len();
-                return self;
+            let ends = texts.iter().enumerate().filter_map(|(index, text)| {
+                let mut places = self.shown[self.seen..].windows(text.len());
+                Some((places.position(|bytes| bytes == text.as_bytes())? + text.len(), index))
+            });
+            if let Some((end, index)) = ends.min() {
+                self.seen += end;
+                return Some(index);
             }
-            assert!(self.read_more(), "{text:?} never showed in:\n{}", self.text());
+            if !self.read_more() {
+                return None;
+            }
         }
     }
 
