@@ -12,6 +12,7 @@ fn read(bytes: &[u8]) -> Result<String> {
 #[test]
 fn reads_a_pdf() {
     assert_eq!(read(&pdf("BT /F 12 Tf 50 700 Td (Total 42) Tj ET")).unwrap(), "Total 42");
+    assert_eq!(read(&pdf(r"BT /F 12 Tf 50 700 Td (con\256rm) Tj ET")).unwrap(), "confirm");
     assert!(read(&pdf("")).unwrap_err().message.contains("no text"));
     assert_eq!(read(&pdf("BT /Missing 12 Tf (x) Tj ET")).unwrap_err().code, Code::Unsupported);
 }

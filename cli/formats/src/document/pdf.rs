@@ -2,6 +2,7 @@
 
 use corr_core::{Result, limits};
 use pdf_extract::{Document, Object, ObjectId, PlainTextOutput};
+use unicode_normalization::char::decompose_compatible;
 
 use super::{damaged, guarded, is_full, unsupported};
 
@@ -56,6 +57,18 @@ fn only_page(document: &Document) -> Result<String> {
         let mut text = String::new();
         pdf_extract::output_doc_page(document, &mut PlainTextOutput::new(&mut text), 1)
             .map_err(|cause| damaged("PDF", cause))?;
-        Ok(text.trim().to_owned())
+        Ok(without_ligatures(text.trim()))
     })
+}
+
+/// Typesetters join "fi" and its like into one character, which no search for the word finds.
+fn without_ligatures(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '\u{fb00}'..='\u{fb06}' => decompose_compatible(character, |part| plain.push(part)),
+            _ => plain.push(character),
+        }
+    }
+    plain
 }
