@@ -20,6 +20,8 @@ use crate::{Index, Source, blocking};
 /// After a pass in the background comes a rest this many times as long, within [`RESTS`].
 const REST_FACTOR: u32 = 20;
 const RESTS: (Duration, Duration) = (Duration::from_secs(10), Duration::from_mins(15));
+const GUESSABLE: &str = "a copy of it lets someone guess at the password offline. Keep it out of \
+                         backups, or use a long password.";
 
 /// An index, joined to the mail that it is made from.
 #[derive(Clone)]
@@ -53,6 +55,10 @@ impl Indexer {
         })
     }
 
+    fn origin(&self) -> Option<Origin> {
+        Manifest::read(&self.index.site).ok().flatten().map(|manifest| manifest.key)
+    }
+
     /// Runs `work`, unless the index is purged meanwhile.
     async fn unless_purged<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         tokio::select! {
@@ -68,6 +74,12 @@ impl Indexer {
         let (index, source) = (&*self.index, self.source()?);
         source.check().await?;
         let turn = Arc::new(index.site.turn.clone().lock_owned().await);
+        // The daemon may still hold a password that has been changed since.
+        if let Some(secret) =
+            index.secret.as_ref().filter(|_| self.origin() != Some(Origin::Keyring))
+        {
+            secret.refused();
+        }
         index.forget().await;
         match index.stock().await {
             Ok(Some(stock)) => {
@@ -161,7 +173,7 @@ impl SearchIndex for Indexer {
 
     async fn report(&self) -> Report {
         let (index, failure) = (&self.index, self.latest().failure.clone());
-        index.forget().await;
+        index.look_again().await;
         let is_building = index.site.turn.try_lock().is_err();
         let surveyed = match index.stock().await {
             Ok(None) => return Report::default(),
@@ -180,8 +192,15 @@ impl SearchIndex for Indexer {
                 Report { note: report.note.or(failure.as_ref().map(note)), ..report }
             }
         };
-        let key = Manifest::read(&index.site).ok().flatten().map(|it| it.key.words().to_owned());
-        Report { bytes: index.site.bytes(), key, ..report }
+        let origin = self.origin();
+        let warning = (origin == Some(Origin::SecretCommand)).then(|| GUESSABLE.to_owned());
+        let note = report
+            .note
+            .into_iter()
+            .chain(warning)
+            .reduce(|one, more| format!("{one} Also, {more}"));
+        let key = origin.map(|origin| origin.words().to_owned());
+        Report { bytes: index.site.bytes(), key, note, ..report }
     }
 
     fn follow(&self, folders: Filter) {

@@ -29,7 +29,7 @@ use corr_core::{Code, Error, Result, digest};
 use tokio::sync::Mutex;
 
 pub use crate::indexer::Indexer;
-use crate::key::{Key, Manifest};
+use crate::key::{Key, Manifest, Origin};
 use crate::site::{Site, Stock};
 pub use crate::sketch::{Sketch, Sketcher};
 
@@ -132,9 +132,11 @@ impl Index {
 
     async fn key(&self, manifest: Manifest) -> Result<Key> {
         let mut known = self.key.lock().await;
+        // A key that is lost does not come back, and deriving it again would hold up a search.
+        let is_lost = |error: &Error| error.code == Code::Conflict;
         if let Some((of, asked, key)) = &*known
             && *of == manifest
-            && (key.is_ok() || asked.elapsed() < LOCKED_FOR)
+            && (key.as_ref().err().is_none_or(is_lost) || asked.elapsed() < LOCKED_FOR)
         {
             return key.clone();
         }
@@ -145,6 +147,12 @@ impl Index {
     /// Drops what is held in memory, so that the next use finds out how things stand.
     async fn forget(&self) {
         *self.key.lock().await = None;
+        self.look_again().await;
+    }
+
+    /// The same, but keeps a key that was slow to derive.
+    async fn look_again(&self) {
+        self.key.lock().await.take_if(|(of, _, key)| of.key == Origin::Keyring || key.is_err());
         *self.stock.lock().await = None;
     }
 }

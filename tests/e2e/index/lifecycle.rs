@@ -71,6 +71,10 @@ fn it_leaves_the_server_few_candidates_follows_new_mail_and_holds_no_text() {
     };
     assert!(asked.contains(",1002:* ") && asked.matches([',', ':']).count() < 40, "{asked}");
 
+    // An empty header may be one that the server failed to read.
+    rig.imap(&rig.user).append("INBOX", b"X-Other: field\r\n\r\nText\r\n", "", None);
+    assert_eq!(index(&corr, "enable", "work")["unjudged"], 1);
+
     let site = &sites(&corr)[0];
     for path in paths(site).iter().chain([site]) {
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{path:?}");
@@ -98,7 +102,8 @@ fn its_key_is_in_the_keyring_and_goes_with_it() {
         let output = corr.program("secret-tool").args(words).args(["service", "corr"]).output();
         Output::of(&output.unwrap()).stdout
     };
-    assert_eq!(index(&corr, "enable", "work")["key"], "keyring");
+    let report = index(&corr, "enable", "work");
+    assert_eq!(json!([report["key"], report["note"]]), json!(["keyring", null]));
     tool(&["clear"]);
     assert_unusable(&corr, "no longer has the index's key");
     assert_eq!(index(&corr, "enable", "work")["messages"], 2);
@@ -119,7 +124,7 @@ fn one_that_cannot_be_used_says_why_and_is_built_anew_unless_it_is_newer() {
     fs::write(&segments(site)[0], "cut").unwrap();
     let report = index(&corr, "status", "work");
     assert!(report["messages"] == 1 && report["note"].to_string().contains("damaged"), "{report}");
-    assert_eq!(index(&corr, "enable", "work")["note"], json!(null));
+    assert!(!index(&corr, "enable", "work")["note"].to_string().contains("damaged"));
 
     corr.file("secret", "two");
     corr.run(&["daemon", "stop"]).expect(0);
@@ -135,6 +140,25 @@ fn one_that_cannot_be_used_says_why_and_is_built_anew_unless_it_is_newer() {
     assert_eq!(paths(site), before);
     corr.run(&["index", "purge", "--approve"]).expect(0);
     assert!(!site.exists());
+}
+
+#[test]
+fn a_derived_key_comes_with_a_warning_and_follows_a_changed_password() {
+    let mut corr = with_secret_command();
+    corr.env.push(("COLUMNS".into(), "80".into()));
+    let told = corr.run(&["index", "enable"]).expect(0).stdout;
+    assert!(told.contains("guess at the password offline"), "{told}");
+    let site = &sites(&corr)[0];
+    let before = segments(site);
+
+    // The daemon that still holds the old password goes on using the index.
+    corr.file("secret", "two");
+    assert_eq!(index(&corr, "status", "work")["messages"], 2);
+    index(&corr, "enable", "work");
+    assert!(before.iter().all(|path| !path.exists()));
+    corr.run(&["daemon", "stop"]).expect(0);
+    let report = index(&corr, "status", "work");
+    assert_eq!(json!([report["state"], report["messages"]]), json!(["on", 2]));
 }
 
 #[test]

@@ -40,7 +40,8 @@ pub(super) fn rows(items: &[Value]) -> Vec<String> {
         let longest = cells.iter().map(|cell| cell.chars().count().clamp(4, 12)).max();
         let least = longest.and_then(|least| u16::try_from(least).ok());
         let heading = name.replace('_', " ").to_uppercase();
-        Column { heading, cells, least: least.filter(|_| name != "id" && name != "time") }
+        let is_whole = ["id", "time", "note"].contains(&name.as_str());
+        Column { heading, cells, least: least.filter(|_| !is_whole) }
     };
     let columns: Vec<_> = first.keys().filter(says_something).map(column).collect();
     table::lines(&columns).unwrap_or_else(|| super::spaced(items.iter().map(fields)))

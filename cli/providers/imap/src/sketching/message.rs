@@ -63,6 +63,9 @@ pub(super) fn sketch_all(
 }
 
 fn add_header(sketcher: &mut Sketcher, header: &[u8]) {
+    // A server that cannot read a message just now may give an empty header for it.
+    let is_whole =
+        header.len() < corr_core::limits::HEADER_BYTES && mime::fields(header).next().is_some();
     for (name, field) in FIELDS {
         let named = mime::fields(header).filter(|(it, _)| it.eq_ignore_ascii_case(name.as_bytes()));
         for (_, value) in named {
@@ -71,7 +74,7 @@ fn add_header(sketcher: &mut Sketcher, header: &[u8]) {
                 sketcher.add(field, Some(STAND_INS));
             }
         }
-        if header.len() >= corr_core::limits::HEADER_BYTES {
+        if !is_whole {
             sketcher.add(field, None);
         }
     }
