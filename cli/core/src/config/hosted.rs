@@ -146,6 +146,12 @@ impl Service {
 }
 
 impl Hosted {
+    pub(super) fn version(&self) -> u32 {
+        let is_later =
+            self.provider == Vendor::OutlookWeb || self.services.contains(&Service::Files);
+        if is_later { 4 } else { 3 }
+    }
+
     pub fn tenant(&self) -> &str {
         self.tenant.as_deref().unwrap_or("common")
     }

@@ -16,6 +16,10 @@ fn read_link(chat: &Workspace, (conversation, name): (&Value, &str), url: &Value
     chat.ask("file", json!({"id": chat.latest(name)["files"][0]["id"]}))
 }
 
+fn config(chat: &Workspace) -> String {
+    std::fs::read_to_string(chat.corr.home().join("config.toml")).unwrap()
+}
+
 fn post(chat: &Workspace, conversation: &str, name: &str) -> Value {
     let path = chat.corr.file(&format!("out/{name}"), "New");
     chat.write("post", json!({"conversation": conversation, "body": "Here", "attach": [path]}))
@@ -31,6 +35,7 @@ fn files_are_never_asked_for_without_their_consent() {
     assert_refused(&read_link(&chat, (&direct, "@Ana Example"), &url), "unsupported", "chat,files");
     assert_refused(&post(&chat, "@Ana Example", "a.txt"), "unsupported", "chat,files");
     assert!(!chat.asked("graph.").iter().any(|seen| seen.line.contains("drive")));
+    assert!(config(&chat).contains("version = 3"));
 }
 
 #[test]
@@ -46,6 +51,7 @@ fn an_attached_file_replaces_nothing_and_reaches_only_the_conversation() {
         let file = &chat.latest(conversation)["files"][0];
         assert_eq!(chat.ask("file", json!({"id": file["id"]}))["text"], "New");
     }
+    assert!(config(&chat).contains("version = 4"));
     let stored = chat.order("stored", json!({}));
     assert_eq!(column(&stored, "text"), ["Old", "New", "New"]);
     assert_eq!(chat.latest("general")["files"][0]["name"], "50% #1_ 1.txt");
