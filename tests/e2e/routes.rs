@@ -8,7 +8,8 @@ use std::process::Command;
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/reference/routes.md");
 const GOOGLE: &str = "a fake held to Google's discovery document";
 const GRAPH: &str = "a fake held to Graph's types and URL templates";
-const OUTLOOK_WEB: &str = "a fake alone, signed in to by real Chromium: the interface is undocumented";
+const OUTLOOK_WEB: &str =
+    "a fake alone, signed in to by real Chromium: the interface is undocumented";
 
 /// A suite's module, its heading, and the page that has the details.
 type Suite = (&'static str, &'static str, &'static str);

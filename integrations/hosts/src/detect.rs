@@ -157,8 +157,9 @@ mod tests {
     #[test]
     fn a_look_that_hangs_is_given_up_and_earlier_ones_are_kept() {
         let hangs_on_codex: Look = |probe, _| {
-            while probe.programs == ["codex"] {
-                std::thread::park();
+            if probe.programs == ["codex"] {
+                let (_never_sends, receiver) = mpsc::channel::<()>();
+                receiver.recv().ok();
             }
             Detection { presence: Presence::Detected, evidence: Vec::new() }
         };
