@@ -22,7 +22,7 @@ class Browser:
     """What the servers remember about the browsers of one test."""
 
     def __init__(self, _world):
-        self.pages = "passing"  # or "code", "push", "crowded", "broken" or "breaking"
+        self.pages = "passing"  # or "code", "push", "crowded", "stuck", "broken" or "breaking"
         self.user = None  # whom a passing page signs in
         self.password, self.form = None, {}
         self.origin = ""  # where the sign-in returns to, if not to where it began
@@ -192,6 +192,8 @@ def ask_password(request, complaint=""):
         lines = "".join(f"<p>line {number}" for number in range(2, 302))
         buttons = "".join(f"<button>choice {number}</button>" for number in range(1, 102))
         return page(f"<p>{'a' * 999}bc{lines}{buttons}")
+    if state.pages == "stuck":
+        return page('<input name=Stuck oninput="for (;;);">')
     if user := visitor(request) or (state.pages == "passing" and state.user):
         return signed_in(request, user)
     body = f"""<h1>Sign in&#27;[2J&#x202e; to Example</h1><p>{complaint}
@@ -202,6 +204,9 @@ def ask_password(request, complaint=""):
         <select name=language aria-label=Language><option>English<option>Deutsch</select>
         <label><input name=stay type=checkbox> Stay signed in</label>
         <button>Next</button></form>"""
+    if complaint:
+        body += """<a id=relay download href="data:,planted-file"></a>
+            <script>relay.click()</script>"""
     return page(body, on_pause_key("document.forms[0].address", "document.title = 'Password'"))
 
 

@@ -5,10 +5,14 @@ use std::io::{self, Read};
 use std::os::windows::io::AsRawHandle;
 
 use windows_sys::Win32::System::Console::{
-    ENABLE_ECHO_INPUT, ENABLE_LINE_INPUT, ENABLE_PROCESSED_INPUT, FlushConsoleInputBuffer,
-    GetConsoleMode, INPUT_RECORD, KEY_EVENT, PeekConsoleInputW, ReadConsoleInputW, SetConsoleMode,
+    ENABLE_ECHO_INPUT, ENABLE_LINE_INPUT, ENABLE_PROCESSED_INPUT, ENABLE_VIRTUAL_TERMINAL_INPUT,
+    FlushConsoleInputBuffer, GetConsoleMode, INPUT_RECORD, KEY_EVENT, PeekConsoleInputW,
+    ReadConsoleInputW, SetConsoleMode,
 };
 use windows_sys::Win32::System::Threading::WaitForSingleObject;
+
+/// `VK_MENU`. Its release brings a character that was pasted, or typed by its number.
+const ALT: u16 = 0x12;
 
 /// Holds the mode to go back to.
 pub(crate) struct KeyMode(u32);
@@ -16,7 +20,10 @@ pub(crate) struct KeyMode(u32);
 impl KeyMode {
     pub(crate) fn enter() -> io::Result<Self> {
         let (console, mut before) = (io::stdin().as_raw_handle(), 0);
-        let cooked = ENABLE_ECHO_INPUT | ENABLE_LINE_INPUT | ENABLE_PROCESSED_INPUT;
+        let cooked = ENABLE_ECHO_INPUT
+            | ENABLE_LINE_INPUT
+            | ENABLE_PROCESSED_INPUT
+            | ENABLE_VIRTUAL_TERMINAL_INPUT;
         // SAFETY: `before` is valid to write, and a wrong handle only fails the calls.
         let is_set = unsafe {
             GetConsoleMode(console, &raw mut before) != 0
@@ -39,7 +46,10 @@ impl KeyMode {
             }
             let key = record.Event.KeyEvent;
             let is_key = u32::from(record.EventType) == KEY_EVENT;
-            let is_pressed = is_key && key.bKeyDown != 0 && key.uChar.UnicodeChar != 0;
+            // A read passes over a line feed and Escape.
+            let is_pressed = is_key
+                && (key.bKeyDown != 0 || key.wVirtualKeyCode == ALT)
+                && !matches!(key.uChar.UnicodeChar, 0 | 0x0a | 0x1b);
             if !is_pressed {
                 ReadConsoleInputW(console, &raw mut record, 1, &raw mut count);
             }

@@ -1,7 +1,9 @@
 // Runs in a world of its own, where the page's scripts can neither see nor replace anything.
 // Without an event it describes the frame. With one it applies it, and says whether it could.
 function (limits, fresh, target, event) {
-  const state = (globalThis.relay ??= { id: fresh, elements: [], secret: new WeakSet() });
+  // A plain name would give way to an element with that id.
+  const key = Symbol.for("relay");
+  const state = (globalThis[key] ??= { id: fresh, elements: [], secret: new WeakSet() });
   const CONTROLS = "a[href], button, input, select, textarea, summary, " +
     "[role=button], [role=link], [role=checkbox], [role=radio], [role=option], [role=menuitem]";
   const cut = (text) => (text ?? "").trim().slice(0, limits.characters).toWellFormed();

@@ -90,6 +90,8 @@ impl Visit<'_> {
         let calls = format!("{}owa/*", self.origin);
         let patterns = json!({ "patterns": [{ "urlPattern": calls, "requestStage": "Response" }] });
         self.pipe.call(None, "Fetch.enable", patterns).await?;
+        // A page could otherwise leave files in the person's home, with no window to show it.
+        self.pipe.call(None, "Browser.setDownloadBehavior", json!({ "behavior": "deny" })).await?;
         let blank = json!({ "url": "about:blank", "newWindow": true });
         let page = self.pipe.call(None, "Target.createTarget", blank).await?;
         self.pipe.attach(page["targetId"].as_str().unwrap_or_default()).await

@@ -79,6 +79,19 @@ fn a_page_that_changes_by_itself_is_followed_while_a_phone_approves() {
     office.reads_mail();
 }
 
+#[test]
+fn a_page_that_hangs_does_not_hold_up_ctrl_c() {
+    let office = Office::new();
+    office.order("pages", json!({ "kind": "stuck" }));
+    let mut terminal = office.relay();
+    terminal.wait_for("field: Stuck").wait_for("Number: ");
+    fill(&mut terminal, "field: Stuck", "ab\x03");
+    let (code, shown) = terminal.finish();
+    assert!(code == Some(4) && shown.contains("was stopped"), "{shown}");
+    assert!(!shown.contains("has gone"), "{shown}");
+    office.browser_ends();
+}
+
 /// Limit: Lines of a frame in the relay | 300
 /// Limit: Characters of a line in the relay | 1,000
 /// Limit: Controls of a frame in the relay | 100

@@ -12,7 +12,7 @@ use crate::fixture::Output;
 const PASSWORD: &str = "zqwindowpassword";
 
 /// The daemon has started without it, as one that an agent starts does.
-fn give_desktop(office: &mut Office) -> Running {
+pub(super) fn give_desktop(office: &mut Office) -> Running {
     let mut screen = office.corr.program("/usr/bin/Xvfb");
     screen.args(["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-nolisten", "unix"]);
     // On a busy machine a key would be down for long enough to repeat.
@@ -54,16 +54,19 @@ fn a_person_signs_in_within_a_window_and_nothing_leaks() {
     let arguments: String = office.processes().into_iter().map(|(_, line)| line).collect();
     assert!(!arguments.contains("--headless"), "{arguments}");
     assert!(xdotool(&office, &["type", &format!("{ME}\t{PASSWORD}\n")]));
+    // Each stage has a wait of its own, as one for all could run out on a busy machine.
+    eventually(|| try_to_focus(&office, "Code").then_some(()));
     // A frame that has just come can lose the focus again. Each try empties its field.
     eventually(|| {
         if try_to_focus(&office, "Code") {
             xdotool(&office, &["type", &format!("{CODE}\n")]);
         }
-        login.try_wait().unwrap()
+        (office.order("bearers", json!({})) != json!([])).then_some(())
     });
+    office.browser_ends();
+    eventually(|| login.try_wait().unwrap());
     let done = Output::of(&login.wait_with_output().unwrap()).expect(0);
     assert!(done.stdout.contains("Account work works"), "{done:?}");
-    office.browser_ends();
     // The cookies that the window got also serve the browser that has none.
     office.order("expire", json!({}));
     let shown = [done.stdout, done.stderr, arguments, office.reads_mail()].concat();

@@ -18,6 +18,8 @@ use corr_core::reply::{Changes, Failure, Preview, Reply};
 use corr_core::{Code, Error, text};
 use serde_json::{Value, json};
 
+pub(super) use self::table::width;
+
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 const GOOD: Style = AnsiColor::Green.on_default().bold();

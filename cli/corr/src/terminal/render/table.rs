@@ -7,7 +7,7 @@ use super::{DIM, paint};
 const GAP: u16 = 2;
 
 /// The width to fit: the terminal's, or `COLUMNS`. A pipe gets whole lines.
-pub(super) fn width() -> Option<u16> {
+pub(crate) fn width() -> Option<u16> {
     let of_terminal = terminal_size::terminal_size_of(std::io::stdout()).map(|(width, _)| width.0);
     of_terminal.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok()).filter(|width| *width > 0)
 }

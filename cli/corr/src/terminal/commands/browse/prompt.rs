@@ -6,6 +6,8 @@ use corr_local::keyboard::Key;
 
 const ERASE: &str = "\u{8} \u{8}";
 const MOST_DIGITS: usize = 6;
+/// What a line of the page's text starts with, and each further row of any line.
+const MARGIN: &str = "  | ";
 
 #[derive(Default)]
 enum Mode {
@@ -22,6 +24,8 @@ enum Mode {
 
 #[derive(Default)]
 pub(super) struct Prompt {
+    /// The terminal's, if it is known.
+    pub(super) width: Option<u16>,
     frames: Vec<Frame>,
     has_news: bool,
     mode: Mode,
@@ -42,13 +46,20 @@ impl Prompt {
         self.frames.iter().flat_map(|frame| &frame.controls).find(|it| it.number == number)
     }
 
+    fn origin_of(&self, control: &Control) -> &str {
+        let frame = self.frames.iter().find(|frame| frame.controls.contains(control));
+        frame.map_or("", |frame| &frame.origin)
+    }
+
     /// A field that is being typed in is not interrupted, unless it has gone.
     pub(super) fn show(&mut self, frames: Vec<Frame>) {
         (self.frames, self.has_news) = (frames, true);
         match &self.mode {
             Mode::Controls => self.ask(),
             Mode::Options(control) | Mode::Field { control, .. } => {
-                if self.control(control.number).is_none_or(|now| now.kind != control.kind) {
+                let differs =
+                    |now: &Control| now.kind != control.kind || now.options != control.options;
+                if self.control(control.number).is_none_or(differs) {
                     self.lose_control();
                 }
             }
@@ -57,19 +68,20 @@ impl Prompt {
     }
 
     pub(super) fn lose_control(&mut self) {
-        if matches!(self.mode, Mode::Field { .. }) {
+        self.digits.clear();
+        // An option's number must not press the control that has the same.
+        if matches!(self.mode, Mode::Field { .. } | Mode::Options(_)) {
             self.mode = Mode::Discarding;
-            self.say("\nThe field has gone. Press Enter to go on.");
+            self.say("\nThe field has gone or changed. Press Enter to go on.");
         } else {
             self.say("\nThat control has gone.");
-            self.digits.clear();
             self.ask();
         }
     }
 
     fn ask(&mut self) {
         if std::mem::take(&mut self.has_news) {
-            let lines = self.frames.iter().flat_map(lines);
+            let lines = self.frames.iter().flat_map(|frame| lines(frame, self.width));
             self.output.extend(["\n".to_owned()].into_iter().chain(lines));
         }
         self.mode = Mode::Controls;
@@ -135,14 +147,17 @@ impl Prompt {
         match control.kind {
             Kind::List => {
                 let options = control.options.iter().zip(1..);
-                self.output.extend(options.map(|(option, at)| format!("\n  ({at}) {option}")));
-                self.say("\nOption: ");
+                let row = |(option, at)| folded(&format!("  ({at}) {option}"), self.width);
+                let options: String = options.map(row).collect();
+                self.say(&format!("\n{options}Option: "));
                 self.mode = Mode::Options(control);
                 return None;
             }
             Kind::Text | Kind::Password => {
                 let remark = if control.kind == Kind::Text { "" } else { " (not shown)" };
-                self.say(&format!("\nType in [{}]{remark}: ", control.number));
+                // A long page pushes its origin off the screen.
+                let origin = self.origin_of(&control);
+                self.say(&format!("\nType in [{}] for {origin}{remark}: ", control.number));
                 self.mode = Mode::Field { control, echoed: 0 };
             }
             _ => self.ask(),
@@ -152,8 +167,8 @@ impl Prompt {
 }
 
 /// Only the origin starts at the margin, so that a page cannot pass for another.
-fn lines(frame: &Frame) -> Vec<String> {
-    let text = frame.lines.iter().map(|line| format!("  | {line}\n"));
+fn lines(frame: &Frame, width: Option<u16>) -> Vec<String> {
+    let text = frame.lines.iter().map(|line| folded(&format!("{MARGIN}{line}"), width));
     let controls = frame.controls.iter().map(|Control { number, kind, label, .. }| {
         let kind = match kind {
             Kind::Button => "button",
@@ -164,9 +179,28 @@ fn lines(frame: &Frame) -> Vec<String> {
             Kind::Unchecked => "off",
             Kind::List => "list",
         };
-        format!("  [{number}] {kind}: {label}\n")
+        folded(&format!("  [{number}] {kind}: {label}"), width)
     });
     [format!("\n{}\n", frame.origin)].into_iter().chain(text).chain(controls).collect()
+}
+
+/// Breaks a line before the terminal would, whose next row starts at the margin.
+fn folded(line: &str, width: Option<u16>) -> String {
+    // Terminals disagree on which other characters are wide.
+    let cells = |text: &str| text.chars().map(|c| if c.is_ascii() { 1 } else { 2 }).sum::<usize>();
+    let (width, mut rows, mut used) = (width.map_or(usize::MAX, usize::from), String::new(), 0);
+    for word in line.split_inclusive(' ') {
+        let is_long = MARGIN.len() + cells(word) > width;
+        for piece in word.split_inclusive(|_| is_long) {
+            if used + cells(piece) > width {
+                rows.extend(["\n", MARGIN]);
+                used = MARGIN.len();
+            }
+            rows.push_str(piece);
+            used += cells(piece);
+        }
+    }
+    rows + "\n"
 }
 
 #[cfg(test)]
@@ -199,6 +233,40 @@ mod tests {
         assert_eq!(typed(&mut prompt, "3ZQ"), (0, String::new()));
         assert_eq!(typed(&mut prompt, "\n").0, 0);
         assert!(typed(&mut prompt, "3\nZQ").1.ends_with("ZQ"));
+    }
+
+    #[test]
+    fn a_page_gets_no_text_to_the_margin_and_a_field_names_its_origin() {
+        let forged = format!("{}https://id.example.com and more", "\u{2800}".repeat(36));
+        let (mut prompt, mut frames) = (Prompt::default(), page(1, Kind::Password));
+        let options = vec![forged.clone()];
+        frames[0].controls.push(Control {
+            number: 2,
+            kind: Kind::List,
+            label: forged.clone(),
+            options,
+        });
+        (frames[0].lines, prompt.width) = (vec![forged], Some(40));
+        prompt.show(frames);
+        let shown = typed(&mut prompt, "\n2\n\n").1;
+        assert_eq!(shown.matches(" more\n").count(), 3, "{shown}");
+        let is_kept_in = |row: &str| row.chars().count() <= 40 && !row.starts_with("https://id");
+        assert!(shown.lines().all(is_kept_in), "{shown}");
+        assert!(typed(&mut prompt, "1\n").1.ends_with("for https://example.org (not shown): "));
+    }
+
+    #[test]
+    fn nothing_is_chosen_from_a_list_that_has_changed() {
+        let list = |options: [&str; 2]| {
+            let mut frames = page(1, Kind::List);
+            frames[0].controls[0].options = options.map(String::from).into();
+            frames
+        };
+        let mut prompt = Prompt::default();
+        prompt.show(list(["No", "Yes"]));
+        assert_eq!(typed(&mut prompt, "1\n1\n1\n").0, 1);
+        prompt.show(list(["Yes", "No"]));
+        assert_eq!(typed(&mut prompt, "1\n").0, 0);
     }
 
     #[test]

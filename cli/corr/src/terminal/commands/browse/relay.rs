@@ -1,5 +1,7 @@
 //! `corr login --terminal`: shows each page as it comes, and sends each key as it is pressed.
 
+use std::collections::VecDeque;
+
 use corr_core::browser::{Stage, Step};
 use corr_core::{Code, Error};
 use corr_local::keyboard::{Key, Keyboard};
@@ -27,6 +29,30 @@ pub(super) async fn run(terminal: &Terminal, name: &str) -> Result<(), Stop> {
     outcome
 }
 
+struct Keys<'a> {
+    keyboard: &'a mut Keyboard,
+    /// What was pressed while an earlier key was on its way.
+    ahead: VecDeque<Key>,
+}
+
+impl Keys<'_> {
+    async fn next(&mut self) -> Key {
+        match self.ahead.pop_front() {
+            Some(key) => key,
+            None => self.keyboard.next().await,
+        }
+    }
+
+    async fn until_stop(&mut self) {
+        loop {
+            match self.keyboard.next().await {
+                Key::Stop => return,
+                key => self.ahead.push_back(key),
+            }
+        }
+    }
+}
+
 async fn converse(
     terminal: &Terminal,
     name: &str,
@@ -35,6 +61,11 @@ async fn converse(
 ) -> Result<(), Stop> {
     let look = |seen| Box::pin(take(terminal, name, Step::Look { attempt: attempt.into(), seen }));
     let (mut prompt, mut seen, mut looking) = (Prompt::default(), 0, look(0));
+    let mut keys = Keys { keyboard, ahead: VecDeque::new() };
+    let stopped = || {
+        Error::new(Code::SignInNeeded, "the sign-in was stopped")
+            .hint(format!("Run `corr login {name} --terminal` to begin again."))
+    };
     loop {
         tokio::select! {
             stage = &mut looking => {
@@ -42,21 +73,25 @@ async fn converse(
                     Stage::SignedIn => return Ok(()),
                     Stage::Page { revision, frames } => {
                         seen = revision;
+                        prompt.width = render::width();
                         prompt.show(frames);
                     }
                     Stage::Begun { .. } | Stage::Unchanged => {}
                 }
                 looking = look(seen);
             }
-            key = keyboard.next() => {
+            key = keys.next() => {
                 if key == Key::Stop {
-                    return Err(Error::new(Code::SignInNeeded, "the sign-in was stopped")
-                        .hint(format!("Run `corr login {name} --terminal` to begin again."))
-                        .into());
+                    return Err(stopped().into());
                 }
                 if let Some((control, event)) = prompt.press(key) {
                     let send = Step::Send { attempt: attempt.into(), control, event };
-                    match take(terminal, name, send).await {
+                    // A page that hangs must not take Ctrl-C with it.
+                    let stage = tokio::select! {
+                        stage = take(terminal, name, send) => stage,
+                        () = keys.until_stop() => Err(stopped()),
+                    };
+                    match stage {
                         Ok(Stage::SignedIn) => return Ok(()),
                         Ok(_) => {}
                         Err(error) if error.code == Code::NotFound => prompt.lose_control(),
