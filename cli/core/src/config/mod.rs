@@ -90,7 +90,7 @@ impl Fault {
 
 impl Config {
     /// Each version only adds keys, so an older file is read as it is.
-    pub const VERSION: u32 = mail_route::newest_version(3);
+    pub const VERSION: u32 = mail_route::newest_version(4);
 }
 
 impl AccountConfig {
@@ -196,8 +196,8 @@ impl AccountConfig {
 
     /// The oldest version of the file that can express this account.
     pub fn version(&self) -> u32 {
-        let without_mail = if self.hosted.is_some() {
-            3
+        let without_mail = if let Some(hosted) = &self.hosted {
+            hosted.version()
         } else if self.has_collections() || self.dav_user.is_some() {
             2
         } else {
