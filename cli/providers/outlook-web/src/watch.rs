@@ -58,7 +58,7 @@ pub(crate) async fn arrivals(
     Ok(Arrivals { messages, token: words.join(" ") })
 }
 
-/// Up to `count` rows, the latest by `time` first.
+/// Up to `count` rows, the latest by `time` first. One that cannot be read may be the one awaited.
 pub(crate) async fn latest(
     mail: &OutlookMail,
     folder: &FolderKey,
@@ -73,5 +73,5 @@ pub(crate) async fn latest(
         rows.extend(page.rows(&mut gaps)?);
         offset = if page.is_last { count } else { offset + page.items.len() };
     }
-    gaps.pop().filter(|_| rows.is_empty()).map_or(Ok(rows), Err)
+    gaps.pop().map_or(Ok(rows), Err)
 }

@@ -40,6 +40,10 @@ fn a_changed_answer_about_mail_is_an_error() {
     let read = format!("mail read {}", office.ids("mail list").join(" "));
     let lines = ["mail folders".into(), "mail list".into(), read];
     assert_eq!(unnoticed(&office, &lines), [""; 0]);
+
+    let listed = office.ids("mail list");
+    office.order("owa.mutate", json!({"how": "generalise"}));
+    assert_eq!(office.ids("mail list"), listed);
 }
 
 /// Nothing else tells whether a series has exceptions, as `docs/calendar-providers.md` says.

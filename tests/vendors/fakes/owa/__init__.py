@@ -7,12 +7,16 @@ Tests seed it with the orders of `graph_mail` and `graph_calendar`, and have the
 - `share(reader, folder)` lets someone read a folder of mail, and `share(reader, calendar)` that.
 - `together(count)` answers none of the next calls before so many have come.
 - `mutate(field, how)` changes the field in all answers: "drop", "retype", or "" to stop.
+  "generalise" gives each message the type of a bare item.
 - `fields()` gives the names of the fields in the answers since the last time.
 - `fail(action, code)` makes the next such action fail, with status 200.
+- `meddle(action, times)` has someone else make a change just before so many of these actions:
+  a new folder before "FindFolder", and a new version of each message before "UpdateItem".
 """
 
 import threading
 import uuid
+from collections import Counter
 
 from fakes import owa_sign_in
 from fakes.owa import calendar, folders, mail, schema
@@ -49,6 +53,7 @@ class Habits:
     def __init__(self, user):
         self.awaited, self.arrival = 0, threading.Condition(user.world.lock)
         self.field, self.how, self.seen, self.failures = "", "", set(), {}
+        self.meddling = Counter()
 
     def gather(self):
         if self.awaited:
@@ -67,6 +72,8 @@ class Habits:
             del value[self.field]
         if self.field in value and self.how == "retype":
             value[self.field] = -1.5
+        if self.how == "generalise" and value.get("__type") == "Message:#Exchange":
+            value["__type"] = "Item:#Exchange"
         return value
 
 
@@ -88,6 +95,18 @@ def order_fail(user, action, code):
     user.state(Habits).failures[action] = code
 
 
+def order_meddle(user, action, times):
+    user.state(Habits).meddling[action] = times
+
+
+def meddle(mailbox, action):
+    if action == "FindFolder":
+        mailbox.add_folder(uuid.uuid4().hex, mailbox.known["inbox"])
+    else:
+        for message in mailbox.messages.values():
+            mailbox.touch(message)
+
+
 @routes("POST", "/owa/service.svc")
 def serve(request):
     user, action = owa_sign_in.authorize(request), request.param("action")
@@ -103,6 +122,9 @@ def serve(request):
     call, habits = Call(request, user, zone, body), user.state(Habits)
     habits.gather()
     call.mailbox.requests += 1
+    if habits.meddling[action]:
+        habits.meddling[action] -= 1
+        meddle(call.mailbox, action)
     if code := habits.failures.pop(action, None):
         answer = listed([failure(code, "It was asked to fail.")])
     elif action in SHARED:
