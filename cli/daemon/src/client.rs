@@ -171,7 +171,7 @@ async fn pause(began: Instant) -> Result<()> {
 }
 
 fn unresponsive() -> Error {
-    Error::new(Code::Local, "the daemon does not answer")
+    Error::new(Code::Local, format!("the daemon does not answer in {} s", PATIENCE.as_secs()))
         .hint("It may be finishing a long write. Try again, or end the `corr daemon run` process.")
 }
 

@@ -128,7 +128,13 @@ pub async fn run(program: &Path, args: &[String], variables: &[(&str, &Path)]) -
         command.args(args).envs(variables.iter().copied());
         process::run(command, &[], BOUNDS).await
     };
-    let failed =
-        |failure: Failure| Error::local(format_args!("run {}", program.display()), failure);
+    let action = format!("run {}", program.display());
+    let failed = |failure| match failure {
+        Failure::TimedOut => {
+            Error::local(&action, format_args!("it does not end in {} s", BOUNDS.time.as_secs()))
+                .hint("See whether it waits for something when run by hand, or add --edit.")
+        }
+        _ => Error::local(&action, failure),
+    };
     Ok(run.await.map_err(failed)?.status.success())
 }

@@ -28,7 +28,7 @@ const DEADLINE: Duration = Duration::from_mins(1);
 const NO_ENTRY: &str = "the keyring has no entry for it";
 pub const NO_KEYRING: &str = "no keyring can be reached";
 pub const NO_TOOL: &str = "secret-tool is not installed";
-const NO_ANSWER: &str = "the keyring did not answer, and may be locked";
+const NO_ANSWER: &str = "the keyring did not answer in 60 s, and may be locked";
 
 /// A locked keyring can block a thread for good, so only this many are ever spent on it.
 static THREADS: Semaphore = Semaphore::const_new(8);

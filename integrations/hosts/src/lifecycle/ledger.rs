@@ -76,7 +76,9 @@ impl Ledger {
                 Ok(()) => return Ok(file),
                 Err(TryLockError::Error(cause)) => return Err(failed(cause)),
                 Err(TryLockError::WouldBlock) if started.elapsed() > PATIENCE => {
-                    return Err(Error::new(Code::Conflict, "another `corr integrate` is at work")
+                    let seconds = PATIENCE.as_secs();
+                    let message = format!("another `corr integrate` is at work after {seconds} s");
+                    return Err(Error::new(Code::Conflict, message)
                         .hint("Run this again when it has ended."));
                 }
                 Err(TryLockError::WouldBlock) => tokio::time::sleep(PAUSE).await,

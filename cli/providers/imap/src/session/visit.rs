@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use corr_core::{Code, Error, Result};
+use corr_core::{Code, Error, Result, limits};
 
 use super::{Connection, Selection};
 use crate::protocol::{Command, Data, Fetched, Reply, Uids};
@@ -102,9 +102,11 @@ fn hits_in(reply: &Reply) -> Hits {
         Data::Hits(hits) => Some(all.with(hits.as_ref()?)),
         _ => Some(all),
     });
-    let uids = match found.filter(|found| found.len() <= HITS) {
+    let uids = match found {
         _ if !reply.is_ok() => Err(reply.refusal("search")),
-        Some(found) => Ok(found),
+        Some(found) => limits::check("matches", found.len(), HITS)
+            .map(|()| found)
+            .map_err(|error| error.hint("Narrow the search, for example by a date.")),
         None => Err(Error::new(Code::Provider, "the server's search result cannot be read")),
     };
     let (charset_refused, is_partial) =
