@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use corr_test_support::Vendors;
+use corr_test_support::{Keyring, Vendors};
 use serde_json::Value;
 
 use super::clock::Clock;
@@ -20,7 +20,7 @@ pub(crate) struct Bench {
     clock: OnceCell<Clock>,
     pub(crate) corr: Corr,
     pub(super) vendors: LazyCell<Vendors>,
-    pub(super) limit: usize,
+    pub(crate) limit: usize,
     daemon: OnceCell<Value>,
 }
 
@@ -32,6 +32,8 @@ impl Bench {
         case: fn(&Self, usize) -> Outcome,
     ) -> Outcome {
         let mut corr = Corr::new();
+        let bus = Keyring::address(&corr.user_home().join("bus"));
+        corr.env.push(("DBUS_SESSION_BUS_ADDRESS".into(), bus));
         let (memory, cpu) = (terms.memory_mib << 20, terms.cpu_seconds);
         corr.caps = vec![format!("--data={memory}"), format!("--cpu={cpu}"), "--core=0".into()];
         let (clock, daemon) = Default::default();
@@ -66,7 +68,7 @@ impl Bench {
     }
 
     /// From its first use on, the daemon's time stands still until a case moves it.
-    pub(super) fn clock(&self) -> &Clock {
+    pub(crate) fn clock(&self) -> &Clock {
         self.clock.get_or_init(|| Clock::start(&self.corr))
     }
 

@@ -100,6 +100,16 @@ fn people(it: &Bench, service: Service, count: usize, query: &str) -> Outcome {
         .map(|found| assert!(len(&found["items"]) > 0))
 }
 
+fn changes(it: &Bench, service: Service, size: usize) -> Outcome {
+    let (room, count) = (Room::on(it, service), it.roughly(size));
+    room.post("--body First")?;
+    let cursor = it.ask("chat changes general")?["cursor"].take();
+    room.order("many", json!({"conversation": "general", "count": count}));
+    let told = it.ask(&format!("chat changes general --cursor {cursor} --limit 5000"))?;
+    assert!(len(&told["items"]) >= count.min(it.limit));
+    as_stated_if(told["reset"] == true)
+}
+
 limits! { slow:
     /// Limit: Alternatives in a chat query | 8
     alternatives: |it, n| {
@@ -197,13 +207,19 @@ limits! { slow:
     /// Limit: Matching people, on Mattermost and Teams | 100
     teams_people: |it, n| people(it, Teams, n, "p"),
     /// Limit: Changes since a cursor, on Mattermost | 1,000
-    changes: |it, n| {
-        let room = Room::on(it, Mattermost);
-        room.post("--body First")?;
-        let cursor = it.ask("chat changes general")?["cursor"].take();
-        room.order("many", json!({"conversation": "general", "count": it.roughly(n)}));
-        let told = it.ask(&format!("chat changes general --cursor {cursor} --limit 5000"))?;
-        assert!(len(&told["items"]) >= it.roughly(n));
-        as_stated_if(told["reset"] == true)
+    mattermost_changes: |it, n| changes(it, Mattermost, n),
+    /// Limit: Teams whose channels are listed | 100
+    teams: |it, n| {
+        Room::on(it, Teams).order("teams", json!({"count": n}));
+        it.lists("chat list", 1)
     },
+    /// Limit: Teams with unread counts on Mattermost | 50
+    mattermost_teams: |it, n| {
+        let room = Room::on(it, Mattermost);
+        room.order("teams", json!({"count": n}));
+        room.order("post", json!({"conversation": "general", "by": "ana", "text": "Hello"}));
+        it.lists("chat list --unread", 1)
+    },
+    /// Limit: Messages that are read back to a cursor | 2,000
+    read_back: |it, n| changes(it, Teams, n),
 }

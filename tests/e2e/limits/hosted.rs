@@ -8,6 +8,7 @@ use corr_test_support::{Rig, dav};
 use serde_json::{Value, json};
 
 use super::{Bench, Outcome, as_stated_by, each, kept, len, q, run_of_q};
+use crate::vendors::account::{come_back, consent};
 
 const ME: &str = "alice@example.test";
 const GOOGLE_CALENDAR: [&str; 3] = ["google", "calendar", "google_calendar"];
@@ -64,6 +65,14 @@ fn labels(it: &Bench, labels: &str) -> Outcome<Value> {
     crate::watched::plant(&rig, "ana@example.test", "A");
     it.made("", &format!("-a real mail label --query in:inbox --add {labels}"))?;
     Ok(it.first("-a real mail list")?["labels"].take())
+}
+
+/// Adds an Outlook Web account with one message, and gives its id.
+fn outlook_web(it: &Bench) -> Value {
+    let raw = data_encoding::BASE64.encode(format!("{}\nHello", super::bench::HEAD).as_bytes());
+    it.corr.add_hosted("cloud", &it.vendors, ME, "outlook-web", &[]);
+    it.vendors.order(ME, "graph_mail.deliver", json!({"folder": "INBOX", "raw": raw}));
+    it.first("-a cloud mail list").unwrap()["id"].take()
 }
 
 limits! { slow:
@@ -142,5 +151,26 @@ limits! { slow:
             json!({"tool": "find-tasks", "changes": {"description": q(it.roughly(n))}}),
         );
         it.lists("-a cloud task list", 0)
+    },
+    /// Limit: An answer with a token | 64 KiB
+    token_answer: |it, n| {
+        it.corr.add_signed_out("cloud", &it.vendors, ME, "google", &["--services", "tasks"]);
+        it.vendors.order(ME, "oauth.browser", json!({"answer_bytes": n}));
+        let browser = |url: &str| drop(come_back(&consent(&it.vendors, url)));
+        Bench::judge(&it.corr.log_in(&["cloud", "--json"], browser)).map(drop)
+    },
+    /// Limit: Changes to the folders during a search of Outlook Web | 3
+    restless_folders: |it, n| {
+        outlook_web(it);
+        it.vendors.order(ME, "owa.meddle", json!({"action": "FindFolder", "times": n}));
+        as_stated_by("kept changing", it.lists("-a cloud mail list", 1))
+    },
+    /// Limit: Changes by others to a message that is being marked on Outlook Web | 3
+    restless_message: |it, n| {
+        let id = outlook_web(it);
+        it.vendors.order(ME, "owa.meddle", json!({"action": "UpdateItem", "times": n}));
+        let marked = as_stated_by("conflict", it.ask(&format!("mail mark --flag {id}")));
+        it.lists("-a cloud mail search is:flagged", usize::from(marked.is_ok())).unwrap();
+        marked
     },
 }

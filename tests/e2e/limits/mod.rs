@@ -8,6 +8,7 @@ macro_rules! limits {
     (quick: $($cases:tt)+) => { limits!(@each cfg(test), QUICK, $($cases)+); };
     (slow: $($cases:tt)+) => { limits!(@each ignore = "slow", SLOW, $($cases)+); };
     (clock: $($cases:tt)+) => { limits!(@each ignore = "slow", CLOCK, $($cases)+); };
+    (browser: $($cases:tt)+) => { limits!(@each ignore = "slow", BROWSER, $($cases)+); };
     (@each $flag:meta, $terms:ident, $(#[doc = $row:literal] $name:ident: $case:expr,)+) => {$(
         #[test]
         #[$flag]
@@ -24,6 +25,7 @@ mod chat;
 mod clock;
 mod composing;
 mod documents;
+mod front_end;
 mod hosted;
 mod import;
 mod kept;
@@ -31,12 +33,14 @@ mod ledger;
 mod mail;
 mod monitor;
 mod network;
+mod seeded;
 mod settings;
 mod tasks;
 mod time;
 mod valve;
 
 pub(crate) use bench::Bench;
+pub(crate) use clock::{Clock, begin};
 use serde_json::Value;
 
 /// What became of a size that was not taken whole.
@@ -63,6 +67,7 @@ pub(crate) struct Terms {
 pub(crate) const QUICK: Terms = Terms { memory_mib: 192, cpu_seconds: 20, is_time: false };
 pub(crate) const SLOW: Terms = Terms { memory_mib: 1536, cpu_seconds: 300, is_time: false };
 pub(crate) const CLOCK: Terms = Terms { is_time: true, ..QUICK };
+pub(crate) const BROWSER: Terms = Terms { memory_mib: 4096, is_time: true, ..SLOW };
 
 pub(crate) fn both_sides(comment: &str, terms: &Terms, case: fn(&Bench, usize) -> Outcome) {
     let row = ledger::Row::named_in(comment);
@@ -87,7 +92,7 @@ fn kept(count: usize, size: usize) -> Outcome {
     if count == size { Ok(()) } else { Err(Past::Kept(count)) }
 }
 
-fn as_stated_if(is_past: bool) -> Outcome {
+pub(crate) fn as_stated_if(is_past: bool) -> Outcome {
     if is_past { Err(Past::AsStated) } else { Ok(()) }
 }
 
@@ -100,7 +105,7 @@ fn as_stated_by<T>(words: &str, outcome: Outcome<T>) -> Outcome {
 }
 
 /// Time for what must not happen to happen all the same.
-fn settle() {
+pub(crate) fn settle() {
     std::thread::sleep(std::time::Duration::from_secs(4));
 }
 

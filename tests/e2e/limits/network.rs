@@ -5,7 +5,10 @@ use std::os::unix::fs::FileTypeExt;
 use std::os::unix::net::UnixStream;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use corr_test_support::{Answer, HttpProxy, HttpRequest, HttpResponse, Https, Rig, eventually};
+use corr_test_support::{
+    Answer, HttpProxy, HttpRequest, HttpResponse, Https, Proxy, Rig, eventually,
+};
+use jiff::{SignedDuration, Timestamp};
 
 use super::bench::sizes;
 use super::clock::{begin, ended};
@@ -169,5 +172,37 @@ limits! { slow:
         settle();
         let outcome = last_in(it, n, || valve.open());
         others.into_iter().try_for_each(ended).and(outcome)
+    },
+    /// Limit: Matches of one IMAP search | 10,000,000
+    imap_matches: |it, n| {
+        let rig = Rig::start();
+        let proxy = Proxy::imap(&rig).start();
+        crate::watched::plant(&rig, "ana@example.test", "A");
+        let route = ["--imap", &proxy.url(), "--ca-file", proxy.ca.to_str().unwrap()];
+        it.corr.add_account("real", &rig, &rig.user, &route);
+        // All but the first have left the folder by the time that they are fetched.
+        let all = format!(" ALL 1:{n}\r\n");
+        proxy.on_response(move |line| line.replace(" ALL 1\r\n", &all));
+        let outcome = it.lists("-a real mail search from:ana", 1);
+        assert!(proxy.transcript().iter().any(|line| line.contains(" ALL 1")), "{outcome:?}");
+        outcome
+    },
+    /// Limit: Difference from a server's clock that `corr doctor` accepts | 5 min
+    clock_skew: |it, n| {
+        let rig = Rig::builder().radicale().without_dovecot().start();
+        let proxy = HttpProxy::start(&rig, rig.ports.radicale);
+        it.corr.add_account("real", &rig, &rig.user, &["--caldav", &proxy.url()]);
+        let skew = SignedDuration::from_secs(it.roughly(n).try_into().unwrap());
+        proxy.intercept(move |request, server| {
+            if request.header("authorization").is_some() {
+                return server.ask(&request).into();
+            }
+            let date = (Timestamp::now() + skew).strftime("%a, %d %b %Y %T GMT").to_string();
+            HttpResponse::new(401).with("www-authenticate", "Basic").with("date", &date).into()
+        });
+        let report = it.corr.run(&["doctor", "--json"]).stdout;
+        let is_off = report.contains("minutes behind");
+        assert!(is_off || report.contains("agrees with a server's"), "{report}");
+        as_stated_if(is_off)
     },
 }

@@ -30,6 +30,21 @@ fn install(it: &Bench, settings: &str) -> Outcome {
     Ok(())
 }
 
+/// Puts a `codex` into `~/bin` that adds corr's entry, and then runs `rest`.
+pub(super) fn codex(it: &Bench, rest: &str) {
+    let entry = format!(
+        "[mcp_servers.corr]\ncommand = '{BINARY}'\nargs = ['mcp', 'serve']\nenv.CORR_HOME = '{}'",
+        it.corr.home().display()
+    );
+    let entry = it.corr.file("entry", entry);
+    it.corr.file(".codex/config.toml", "");
+    let script = format!("#!/bin/sh\n/bin/cp {entry} ~/.codex/config.toml; {rest}");
+    // A file that this process has open while another test forks cannot be run.
+    let mut copy = it.corr.program("/usr/bin/install");
+    copy.args(["-D", &it.corr.file("script", script), "bin/codex"]);
+    assert!(copy.status().unwrap().success());
+}
+
 limits! { quick:
     /// Limit: Accounts | 100
     accounts: |it, n| {
@@ -81,23 +96,7 @@ limits! { quick:
     },
     /// Limit: Output of a host's own command | 1 MiB
     host_output: |it, n| {
-        let entry = format!(
-            "[mcp_servers.corr]\ncommand = '{BINARY}'\nargs = ['mcp', 'serve']\nenv.CORR_HOME = '{}'",
-            it.corr.home().display()
-        );
-        let entry = it.corr.file("entry", entry);
-        it.corr.file(".codex/config.toml", "");
-        let script = format!(
-            "#!/bin/sh\n/bin/cp {entry} ~/.codex/config.toml; /usr/bin/head -c {n} /dev/zero"
-        );
-        // A file that this process has open while another test forks cannot be run.
-        let mut copy = it.corr.program("/usr/bin/install");
-        assert!(
-            copy.args(["-D", &it.corr.file("script", script), "bin/codex"])
-                .status()
-                .unwrap()
-                .success()
-        );
+        codex(it, &format!("/usr/bin/head -c {n} /dev/zero"));
         let mut install =
             it.corr.command(&["integrate", "install", "codex", "--approve", "--json"]);
         let output = Output::of(&install.env("PATH", it.path("bin")).output().unwrap());

@@ -2,16 +2,17 @@
 
 use std::fs;
 
-use corr_test_support::Rig;
+use corr_test_support::{Keyring, Pty, Rig};
 use serde_json::json;
 
 use super::bench::without_error;
-use super::clock::begin;
+use super::clock::{begin, connections_to};
 use super::network::{Route, behind_valve};
 use super::valve::Valve;
 use super::{Bench, Outcome, as_stated_by, as_stated_if, len, q, settle, text};
 use crate::agents::agent::yes;
 use crate::vendors::account::{come_back, consent};
+use crate::watched::signal;
 
 const LIST: &str = "-a real mail list";
 const SENDS: [&str; 2] = [
@@ -99,6 +100,26 @@ limits! { clock:
         clock.pass(&it.corr, n);
         if n < it.limit {
             fs::rename(it.corr.file("password", &rig.password), it.path("ask.typed")).unwrap();
+        }
+        Bench::judge(&clock.finish(&it.corr, command)).map(drop)
+    },
+    /// Limit: The keyring | 1 min
+    keyring: |it, n| {
+        let (rig, bus) = (Rig::start(), it.path("bus"));
+        let keyring = Keyring::start(&it.corr.user_home(), &bus);
+        let mut add = it.corr.command(&["account", "add", "real", "--address", &rig.user]);
+        add.args(["--imap", &rig.imap_url(), "--ca-file"]).arg(&rig.ca);
+        let mut terminal = Pty::start(&add, 80);
+        terminal.wait_for("Approve?").press("y\n");
+        terminal.wait_for("Password:").press(&format!("{}\n", rig.password));
+        assert_eq!(terminal.finish().0, Some(0));
+        let clock = it.clock();
+        signal(&it.corr, "STOP", keyring.pid().into());
+        let (before, command) = (connections_to(&bus), begin(&it.corr, LIST));
+        clock.until(&it.corr, || (connections_to(&bus) > before).then_some(()));
+        clock.pass(&it.corr, n);
+        if n < it.limit {
+            signal(&it.corr, "CONT", keyring.pid().into());
         }
         Bench::judge(&clock.finish(&it.corr, command)).map(drop)
     },

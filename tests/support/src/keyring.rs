@@ -42,6 +42,11 @@ impl Keyring {
         servers
     }
 
+    /// Of the keyring itself, not of its bus.
+    pub fn pid(&self) -> u32 {
+        self.0[0].id()
+    }
+
     /// The `DBUS_SESSION_BUS_ADDRESS` of a socket.
     pub fn address(bus: &Path) -> String {
         format!("unix:path={}", bus.display())

@@ -28,11 +28,12 @@ class Grant:
 class Desk:
     def __init__(self, _world):
         self.user, self.refusal, self.unticked, self.lifetime = None, None, [], 3599
-        self.codes, self.refresh_tokens = {}, {}
+        self.codes, self.refresh_tokens, self.answer_bytes = {}, {}, 0
 
 
-def order_browser(user, refusal=None, unticked=(), lifetime=3599):
+def order_browser(user, refusal=None, unticked=(), lifetime=3599, answer_bytes=0):
     desk = user.world.state(Desk)
+    desk.answer_bytes = answer_bytes
     desk.user, desk.refusal, desk.unticked, desk.lifetime = user, refusal, unticked, lifetime
 
 
@@ -127,7 +128,8 @@ def token(request, vendor):
         claim = "email" if vendor == "google" else "preferred_username"
         claims = encode(json.dumps({claim: grant.user.address}).encode())
         answer["id_token"] = f"e30.{claims}.planted-signature"
-    return answer
+    padded = json.dumps(answer).encode().ljust(desk.answer_bytes)
+    return Response(200, padded, {"content-type": "application/json"})
 
 
 def refreshed(desk, form, vendor):

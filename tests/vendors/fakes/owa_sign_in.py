@@ -22,7 +22,7 @@ class Browser:
     """What the servers remember about the browsers of one test."""
 
     def __init__(self, _world):
-        self.pages = "passing"  # or "code", "push", "crowded", "stuck", "broken" or "breaking"
+        self.pages = "passing"  # or "code", "push", "breaking", or one in `ask_password`
         self.user = None  # whom a passing page signs in
         self.password, self.form = None, {}
         self.origin = ""  # where the sign-in returns to, if not to where it began
@@ -107,6 +107,13 @@ def on_pause_key(field, action):
           click.preventDefault();
           if (document.activeElement == document.body) {field}.focus();
         }};"""
+
+
+def until_approved(action):
+    return f"""
+        const poll = async () => await (await fetch("/approved")).json()
+          ? {action} : setTimeout(poll, 200);
+        poll();"""
 
 
 def redirect(url, cookie=None):
@@ -194,6 +201,14 @@ def ask_password(request, complaint=""):
         return page(f"<p>{'a' * 999}bc{lines}{buttons}")
     if state.pages == "stuck":
         return page('<input name=Stuck oninput="for (;;);">')
+    if state.pages == "framed":
+        frames = (f"<iframe height=30 srcdoc='frame {n}'></iframe>" for n in range(2, 18))
+        script = "onload = () => last.innerHTML = '<button>Loaded</button>'"
+        return page("".join(frames) + "<p id=last>", script)
+    if state.pages == "stalling":
+        if state.is_approved:
+            return signed_in(request, state.user)
+        return page("", until_approved("location.reload()"))
     if user := visitor(request) or (state.pages == "passing" and state.user):
         return signed_in(request, user)
     body = f"""<h1>Sign in&#27;[2J&#x202e; to Example</h1><p>{complaint}
@@ -221,9 +236,7 @@ def ask_factor(request):
     if state.pages == "push":
         script = f"""
             setTimeout(() => note.innerText = "Enter {NUMBER} in your app.", 300);
-            const poll = async () => await (await fetch("/approved")).json()
-              ? location = {finish} : setTimeout(poll, 200);
-            poll();"""
+            {until_approved(f"location = {finish}")}"""
         return page("<p id=note>Sending a notification", script)
     script = f"""
         onmousedown = (click) => click.preventDefault();

@@ -4,10 +4,12 @@
 use std::cell::Cell;
 use std::io;
 use std::net::IpAddr;
+use std::time::Duration;
 
 use corr_test_support::Site;
 use corr_transport::Plain;
 use corr_transport::https::Public;
+use tokio::time::{Instant, sleep, sleep_until};
 
 use super::*;
 
@@ -179,6 +181,34 @@ async fn an_unknown_authority_is_sent_no_request() {
     assert!(found.is_empty() && failures.contains("certificate"), "{failures}");
     assert!(fake.site.requests().is_empty());
     assert_eq!(fake.look().await.0, MAIL);
+}
+
+/// Limit: An HTTPS look-up | 6 s
+#[tokio::test]
+#[ignore = "slow"]
+async fn a_look_up_may_take_six_seconds() {
+    /// Finds that a host has no address. Timers fire in their order, however late.
+    struct Slow(Instant, bool);
+    impl Network for Slow {
+        async fn addresses(&self, _: &str) -> Result<Vec<IpAddr>> {
+            let Self(began, is_late) = *self;
+            if is_late {
+                sleep(Duration::from_secs(7)).await;
+                tokio::task::yield_now().await;
+            } else {
+                sleep_until(began + Duration::from_secs(5)).await;
+            }
+            Ok(Vec::new())
+        }
+        async fn dial(&self, _: &Public, _: u16) -> io::Result<Plain> {
+            unreachable!("there is no address")
+        }
+    }
+    let domain = Domain::parse("example.org").unwrap();
+    for (is_late, failed) in [(false, 0), (true, PLACES.len())] {
+        let (_, failures) = look(&Slow(Instant::now(), is_late), &Trust::System, &domain).await;
+        assert_eq!(failures.len(), failed);
+    }
 }
 
 #[tokio::test]

@@ -1,6 +1,7 @@
 //! Real Chromium signs in to the stand-in for Outlook Web and an organisation's sign-in pages.
 
 mod lifetime;
+mod limits;
 mod relay;
 mod renewal;
 mod window;

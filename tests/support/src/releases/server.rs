@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
+use std::sync::mpsc::Receiver;
 use std::sync::{Arc, Mutex};
 
 use rustls::crypto::aws_lc_rs;
@@ -15,6 +16,8 @@ pub enum Answer {
     File(Vec<u8>),
     /// Half of the file, after the length of all of it.
     Truncated(Vec<u8>),
+    /// A byte of the file for each message, and the rest once the sender has gone.
+    Dripping(Vec<u8>, Arc<Mutex<Receiver<()>>>),
     /// Zeros, for as long as they are read.
     Endless,
     Redirect(String),
@@ -80,6 +83,7 @@ impl Answer {
         let (head, body) = match self {
             Self::File(bytes) => (head("200 OK", bytes.len()), &bytes[..]),
             Self::Truncated(bytes) => (head("200 OK", bytes.len()), &bytes[..bytes.len() / 2]),
+            Self::Dripping(bytes, _) => (head("200 OK", bytes.len()), &[][..]),
             Self::Endless => ("HTTP/1.1 200 OK\r\n\r\n".into(), &[][..]),
             Self::Redirect(url) => (head(&format!("302 Found\r\nlocation: {url}"), 0), &[][..]),
             Self::Status(status) => (head(&format!("{status} No"), 0), &[][..]),
@@ -88,6 +92,10 @@ impl Answer {
         client.flush()?;
         match self {
             Self::Truncated(_) => Err(io::ErrorKind::ConnectionAborted.into()),
+            Self::Dripping(bytes, drops) => bytes.chunks(1).try_for_each(|byte| {
+                drops.lock().unwrap().recv().ok();
+                client.write_all(byte).and_then(|()| client.flush())
+            }),
             Self::Endless => io::copy(&mut io::repeat(0), client).map(drop),
             _ => Ok(()),
         }

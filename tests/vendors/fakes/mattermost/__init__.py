@@ -1,9 +1,10 @@
-"""A Mattermost server with one team. `fakes.workspace` describes the orders. It adds two:
+"""A Mattermost server with one team. `fakes.workspace` describes the orders. It adds these:
 
     events {do, count?}   `drop`, `repeat` or `reorder` the next events; a reordered one comes after
                           the next that is sent. `close` ends the sockets politely, `cut` does not,
                           and `restart` also forgets what a client could have resumed
     sockets               how many are open
+    teams {count}         adds teams without channels, up to so many in all
 
 Settings: `redirect` is the URL that every answer points to; `compress` gzips every answer unasked;
 `throttled` counts the plain-text 429s to come; `elasticsearch` lets search page; `max_post_size`;
@@ -90,8 +91,13 @@ def person(call, key):
     return found[0] if found else fail(404, "app.user.missing_account.const")
 
 
-route("GET", "users/{user}/teams")(lambda call: [call.space.show_team()])
 route("GET", "teams/{team}", "teams/name/example")(lambda call: call.space.show_team())
+
+
+@route("GET", "users/{user}/teams")
+def teams(call):
+    main = call.space.show_team()
+    return [*(main | {"id": key, "name": key} for key in call.space.empty_teams), main]
 
 
 @route("GET", "users/{user}/channels", "users/{user}/teams/{team}/channels")
@@ -103,6 +109,8 @@ def joined(call):
 
 @route("GET", "users/{user}/teams/{team}/channels/members")
 def memberships(call):
+    if call.team in call.space.empty_teams:
+        return []
     return [call.space.show_membership(one, call.me) for one in call.space.joined(call.me)]
 
 

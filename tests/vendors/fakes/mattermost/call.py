@@ -42,7 +42,8 @@ def route(method, *templates, status=200):
                 return Response(429, b"limit exceeded\n", LIMITS | {"content-type": "text/plain"})
             if names.pop("user", "me") not in ("me", call.me.id):
                 forbidden()
-            if names.pop("team", call.space.id) != call.space.id:
+            call.team = names.pop("team", call.space.id)
+            if call.team not in (call.space.id, *call.space.empty_teams):
                 forbidden()
             answer = handler(call, **names)
             answer = answer if isinstance(answer, Response) else reply(answer, status, JSON)

@@ -47,6 +47,7 @@ class Mattermost(Workspace):
         ("holes", ()),
         ("no_socket", False),
     )
+    empty_teams = ()
     new_id = staticmethod(identifier)
 
     def __init__(self, world):
@@ -107,6 +108,10 @@ class Mattermost(Workspace):
             **dict.fromkeys(("auth_service", "nickname", "position"), ""),
             **({"is_bot": True} if person.kind == "bot" else {}),
         }
+
+    def order_teams(self, _me, count):
+        """The team with the channels becomes the last of so many."""
+        self.empty_teams = [identifier("team", number) for number in range(1, count)]
 
     def show_team(self):
         empty = (

@@ -43,7 +43,8 @@ class Call:
 
     def __init__(self, request, user=None, team=None, key=None, root=None, message=None):
         self.request, (self.space, self.me) = request, Teams.of(request)
-        if user not in (None, self.me.id) or team not in (None, self.space.team):
+        self.team = team
+        if user not in (None, self.me.id) or team not in (None, *self.space.teams()):
             graph.refuse(403, "Forbidden", "The caller has no access.")
         if key:
             self.place = self.space.visible(self.me, key) or missing()
@@ -121,13 +122,14 @@ def team(call):
 @route("GET", ["me/joinedTeams"], TEAMS)
 def teams(call):
     call.allow("$select")
-    return {"value": [team(call)]}
+    return {"value": [team(call) | {"id": key} for key in call.space.teams()]}
 
 
 @route("GET", ["teams/{team}/channels"], LIST)
 def channels(call):
     call.allow("$select", "$filter")
-    places = (call.space.visible(call.me, key) for key in call.space.conversations)
+    keys = call.space.conversations if call.team == call.space.team else []
+    places = (call.space.visible(call.me, key) for key in keys)
     shown = [call.space.show_channel(one) for one in places if one and one.is_channel]
     return call.page(graph.where(call.request, shown), 1000, 1000)
 

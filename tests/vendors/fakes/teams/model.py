@@ -62,6 +62,7 @@ class Teams(Workspace):
     def __init__(self, world):
         super().__init__(world)
         self.mentions, self.tags, self.stored = {}, count(), {}
+        self.empty_teams = []
 
     def folder(self, place=None, owner=None):
         """A channel's, or the one for the files of a person's chats."""
@@ -148,6 +149,13 @@ class Teams(Workspace):
 
     def order_about(self, me):
         return super().order_about(me) | {"team": self.team}
+
+    def teams(self):
+        return [*self.empty_teams, self.team]
+
+    def order_teams(self, _me, count):
+        """The team with the channels becomes the last of so many."""
+        self.empty_teams = [f"{self.team[:-4]}{number:04}" for number in range(1, count)]
 
     def order_edit(self, me, message, text, raw=False):
         self.messages[message].extra.clear()
