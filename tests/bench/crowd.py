@@ -22,6 +22,7 @@ from corr import BINARY, Corr
 from crowd_client import Member
 from delay import Link
 from jobs import WrongAnswer
+from tables import judged, table
 
 CLIENTS, ACCOUNTS, WAITERS, SPELLS = 50, 5, 10, 11
 MOST_GROWTH, MOST_SLOWING = 1.2, 1.25
@@ -114,13 +115,13 @@ def report(spells: Sequence[Spell], faults: int) -> bool:
         ("ms a call, without and with the stall", calm, stalled, MOST_SLOWING),
     ]
     calls = sum(len(spell.call_ms) for spell in spells)
-    print(f"| calls | {calls} |\n| --- | --- |\n| wrong or failed | {faults} |\n")
-    print("| median of | | | ratio | bound |\n| --- | --- | --- | --- | --- |")
+    print(f"{calls:,} calls, of which {faults} were wrong or failed.\n")
+    lines = []
     for name, first, second, bound in rows:
         one, other = median(first), median(second)
-        print(f"| {name} | {one:.0f} | {other:.0f} | {other / one:.2f} | {bound} |")
-    print("\nHeap in KB by spell:", *(round(median(spell.heap_kb)) for spell in spells))
-    return all(median(second) <= bound * median(first) for _, first, second, bound in rows)
+        ratio = judged(f"{other / one:.2f}", other > bound * one)
+        lines.append([name, f"{one:,.0f}", f"{other:,.0f}", ratio, str(bound)])
+    return not table(["median of", "first", "second", "ratio", "bound"], lines)
 
 
 def main() -> int:

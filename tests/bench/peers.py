@@ -231,10 +231,11 @@ class EmailMcp(Mcp):
         return self.call("send_email", to=[to], subject=subject, body=body)
 
     def do_thread(self, uid: int, message_id: str) -> str:
-        self.mcp.timeout = 20  # it may never answer
+        self.mcp.timeout = 10  # two minutes are not enough either
         return self.call("get_thread", message_id=message_id, format="stripped")
 
     def do_folders(self) -> str:
+        self.mcp.timeout = 10  # it takes a round trip for each
         return self.call("list_mailboxes")
 
     def look(self, uids: Sequence[int]) -> None:

@@ -2,15 +2,14 @@
 
 import statistics
 import sys
-import time
 from collections.abc import Mapping
 
 from jobs import Peer, WrongAnswer
 from mcp_client import McpError
 from tables import judged, number
 
-# Seconds after which a job gets no further turn.
-PATIENCE = 20
+# After so much timed work a job gets no further turn.
+PATIENCE_MS = 15_000
 
 Figures = dict[str, float]
 Medians = dict[str, Figures | None]  # None: it failed or answered wrongly
@@ -20,7 +19,6 @@ def measure(peers: Mapping[str, Peer], job: str, runs: int) -> Medians:
     """Medians after a warm-up. Contestants take turns, so a busy machine slows all alike."""
     samples: dict[str, list[Figures]] = {name: [] for name in peers}
     medians: Medians = {}
-    began = time.monotonic()
     for run in range(runs + 1):
         # Whoever goes first also catches up on the last turn's changes, so the order rotates.
         names = [*samples]
@@ -37,7 +35,7 @@ def measure(peers: Mapping[str, Peer], job: str, runs: int) -> Medians:
                 if job != "costs":
                     got = {"ms": got.ms, "bytes": len(got.text.encode()), "trips": got.wire.trips}
                 samples[name].append(got)
-        if not samples or time.monotonic() - began > PATIENCE:
+        if sum(it.get("ms", 0) for taken in samples.values() for it in taken) > PATIENCE_MS:
             break
     for name, (first, *rest) in samples.items():
         kept = rest or [first]

@@ -88,7 +88,8 @@ fn keywords() -> Value {
 impl Row {
     /// `None` for an item that is no message.
     pub(crate) fn listed(item: &Value) -> Result<Option<Self>> {
-        let is_mail = !NO_MAIL.contains(&item.kind()?) || item.tagged(CLASS)?.starts_with("IPM.Note");
+        let is_mail =
+            !NO_MAIL.contains(&item.kind()?) || item.tagged(CLASS)?.starts_with("IPM.Note");
         is_mail.then(|| Self::of(item)).transpose()
     }
 
