@@ -67,6 +67,14 @@ for (const [fault, what, tamper] of faults) {
   });
 }
 
+/// Limit: A wave of the checker's questions | 3 s
+test("a wave may take three seconds", { skip: !process.env.SLOW_TESTS }, async () => {
+  resolver.reset({ ...typical, delay: 2700 });
+  assert.equal((await worker.check(domain)).status, 200);
+  resolver.reset({ ...typical, delay: 3300 });
+  await assertRefused(await worker.check(domain), 504, "resolver-timeout");
+});
+
 test("resolver-unreachable: the connection fails", async (t) => {
   // Miniflare turns a failure of the fake resolver into HTTP 500, so `fetch` itself fails here.
   const modules = modulesBehind(`

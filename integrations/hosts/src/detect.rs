@@ -154,16 +154,10 @@ mod tests {
     use super::*;
     use crate::Os;
 
-    #[test]
-    fn a_look_that_hangs_is_given_up_and_earlier_ones_are_kept() {
-        let hangs_on_codex: Look = |probe, _| {
-            if probe.programs == ["codex"] {
-                let (_never_sends, receiver) = mpsc::channel::<()>();
-                receiver.recv().ok();
-            }
-            Detection { presence: Presence::Detected, evidence: Vec::new() }
-        };
-        let (catalogue, home) = (Catalogue::load(), tempfile::tempdir().unwrap());
+    const FOUND: Detection = Detection { presence: Presence::Detected, evidence: Vec::new() };
+
+    fn survey_of_nothing(look: Look, catalogue: &Catalogue) -> Survey {
+        let home = tempfile::tempdir().unwrap();
         let machine = Machine {
             os: Os::Linux,
             home: home.path().into(),
@@ -171,13 +165,43 @@ mod tests {
             search_path: Vec::new(),
             context: "local",
         };
-        let began = Instant::now();
-        let survey = survey_by(hangs_on_codex, &catalogue, &machine);
+        survey_by(look, catalogue, &machine)
+    }
+
+    /// Limit: Detection of hosts | 5 s
+    #[test]
+    fn a_look_that_hangs_is_given_up_and_earlier_ones_are_kept() {
+        let hangs_on_codex: Look = |probe, _| {
+            if probe.programs == ["codex"] {
+                let (_never_sends, receiver) = mpsc::channel::<()>();
+                receiver.recv().ok();
+            }
+            FOUND
+        };
+        let (catalogue, began) = (Catalogue::load(), Instant::now());
+        let survey = survey_of_nothing(hangs_on_codex, &catalogue);
         assert!(began.elapsed() >= Duration::from_secs(5));
         assert_eq!(survey.problems, [Problem::TimedOut]);
         let codex = catalogue.hosts.iter().position(|host| host.id == "codex").unwrap();
         let mut expected = vec![Presence::Detected; codex];
         expected.resize(catalogue.hosts.len(), Presence::Unknown);
         assert_eq!(survey.hosts.iter().map(|host| host.presence).collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn a_look_is_awaited_for_five_seconds_and_no_longer() {
+        fn takes<const MILLISECONDS: u64>(
+            probe: &Probe,
+            _: &[(Evidence, Vec<PathBuf>)],
+        ) -> Detection {
+            if probe.programs == ["codex"] {
+                std::thread::sleep(Duration::from_millis(MILLISECONDS));
+            }
+            FOUND
+        }
+        let catalogue = Catalogue::load();
+        assert_eq!(survey_of_nothing(takes::<4500>, &catalogue).problems, []);
+        assert_eq!(survey_of_nothing(takes::<5500>, &catalogue).problems, [Problem::TimedOut]);
     }
 }

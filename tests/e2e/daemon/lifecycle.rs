@@ -129,3 +129,13 @@ fn it_is_silent_unless_asked_and_never_keeps_or_logs_content() {
         assert!(!private.iter().any(|word| text.contains(word)), "{name}");
     }
 }
+
+#[test]
+fn a_stopped_daemon_has_closed_its_database() {
+    let corr = Corr::new();
+    for _ in 0..20 {
+        corr.run(&["status"]).expect(0);
+        corr.run(&["daemon", "stop"]).expect(0);
+        assert!(!corr.home().join("state/state.db-wal").exists());
+    }
+}

@@ -35,7 +35,7 @@ const MOST_CALLS: usize = 128;
 
 struct Daemon {
     home: Home,
-    listener: Listener,
+    listener: Arc<Listener>,
     guard: Arc<Guard>,
     build: Build,
     started: Instant,
@@ -70,7 +70,8 @@ async fn bind(home: &Home, is_service: bool) -> Result<Listener> {
 }
 
 async fn listen(home: &Home, is_service: bool) -> Result<()> {
-    let listener = bind(home, is_service).await?;
+    // Dropped last, since whoever sees the endpoint gone may take the databases for closed.
+    let listener = Arc::new(bind(home, is_service).await?);
     let monitors = Monitors::new(home);
     let host = Host {
         settings: Arc::new(Accounts::new(home)?),
@@ -82,7 +83,7 @@ async fn listen(home: &Home, is_service: bool) -> Result<()> {
     };
     let daemon = Arc::new(Daemon {
         home: home.clone(),
-        listener,
+        listener: listener.clone(),
         guard: Guard::new(host),
         build: Build::this(),
         started: Instant::now(),
