@@ -96,7 +96,7 @@ def main() -> int:
         whole = (own.talk + own.tools) / min(it.talk + it.tools for it in rivals)
         ratios = [judged(f"{ratio:.2f}", ratio > 0.5) for ratio in (alone, whole)]
         rows.append([title, f"{own.facts:,}", *cells, *ratios])
-    headings = ["bytes (calls)", "the facts alone", *ASSISTANTS, "ratio", "with `tools/list`"]
+    headings = ["bytes (calls)", "facts checked", *ASSISTANTS, "ratio", "with `tools/list`"]
     return table(headings, rows)
 
 

@@ -27,6 +27,7 @@ SUMMARY:Review ORGANIZER:mailto:{host} ATTENDEE:mailto:{guest} END:VEVENT END:VC
 class Stage:
     env: dict[str, str]
     trips: Callable[[], int]  # since it was last asked
+    has_mentions: bool = True  # Teams does not tell them of channels
     files: Path = field(init=False)
 
     def __post_init__(self) -> None:
@@ -99,7 +100,7 @@ def on_fake(provider: str, services: str, fake: str, rtt: float) -> Iterator[Sta
         account.ask(
             f"{fake}.many", address=ME, conversation=general, count=30, by=["ana"], text="Hi"
         )
-        yield Stage(account.env, lambda: int(account.ask("counts")["trips"]))
+        yield Stage(account.env, lambda: int(account.ask("counts")["trips"]), fake != "teams")
 
 
 imap, jmap, maildir = (partial(on_rig, name) for name in ("imap", "jmap", "maildir"))

@@ -83,7 +83,8 @@ def collections(do: Caller) -> None:
 def chat(do: Caller) -> None:
     general, text = {"conversation": "general"}, f"Turn{do.turn}"
     do("chat.list", {})
-    do("chat.mentions", {}, "mentions")
+    if do.stage.has_mentions:
+        do("chat.mentions", {}, "mentions")
     do("chat.people", {"text": "ana"}, "people")
     do("chat.post", general, body=text)
     post = {"id": ids(do("chat.read", general))[0]}
