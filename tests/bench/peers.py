@@ -78,7 +78,12 @@ class Mcp(Program):
 
 def output_of(command: Sequence[object], env: dict[str, str], stdin: str = "") -> str:
     words = [*map(str, command)]
-    done = subprocess.run(words, env=env, input=stdin.encode(), capture_output=True, timeout=300)
+    try:
+        done = subprocess.run(
+            words, env=env, input=stdin.encode(), capture_output=True, timeout=120
+        )
+    except subprocess.TimeoutExpired as error:
+        raise WrongAnswer(str(error)) from None
     if done.returncode:
         raise WrongAnswer((done.stdout + done.stderr).decode()[-300:])
     return done.stdout.decode()

@@ -93,3 +93,17 @@ fn huge_arguments_are_not_echoed_whole() {
     let moved = agent.call("mail_move", json!({"action": "archive", "ids": ids})).status("partial");
     assert!(moved.text.contains(&moved.field("/undo")) && moved.json["more_results"].is_u64());
 }
+
+#[test]
+fn each_of_several_messages_begins_with_its_row() {
+    let world = World::new();
+    let plant = |subject| world.plant("INBOX", &letter(subject, "Cc: cy@example.test\n", "Hi."));
+    let (ids, agent) = (["One", "Two"].map(plant), world.agent());
+    let listed = agent.call("mail_list", json!({})).text;
+    let read = agent.call("mail_read", json!({ "ids": ids })).text;
+    for id in &ids {
+        let row = listed.lines().find(|line| line.starts_with(id)).unwrap();
+        assert!(read.contains(&format!("{row}\nCc: ")), "{read}");
+    }
+    assert_eq!([read.matches("Cc: cy@example.test").count(), read.matches("Hi.").count()], [2, 2]);
+}

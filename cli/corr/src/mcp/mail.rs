@@ -7,8 +7,15 @@ use super::results::{not_shown, page};
 use crate::wording::{header_lines, local};
 
 pub(super) fn rows(messages: &[Message]) -> String {
-    let accounts_differ = messages.iter().any(|message| message.account != messages[0].account);
-    let row = |message: &Message| {
+    headings(messages.iter()).collect::<Vec<_>>().join("\n")
+}
+
+fn headings<'a>(
+    messages: impl Iterator<Item = &'a Message> + Clone,
+) -> impl Iterator<Item = String> {
+    let first = messages.clone().next().map(|message| &message.account);
+    let accounts_differ = messages.clone().any(|message| Some(&message.account) != first);
+    messages.map(move |message| {
         let marks = [
             (message.unread, "unread"),
             (message.flagged, "flagged"),
@@ -29,22 +36,39 @@ pub(super) fn rows(messages: &[Message]) -> String {
         let subject: String = message.subject.chars().take(150).collect();
         let from: String = message.from.to_string().chars().take(150).collect();
         format!("{} {}{notes} | {from} | {subject}", message.id, local(message.date, "%F %H:%M"))
+    })
+}
+
+/// Each of several begins with its row of a list, which is shorter than the fields that it holds.
+pub(super) fn readings(all: &[Reading], json: &Value) -> Vec<String> {
+    const IN_A_ROW: [&str; 4] = ["From", "Date", "Id", "Marks"];
+    let headings = headings(all.iter().map(|reading| &reading.message));
+    let one = |(index, (reading, heading)): (usize, (&Reading, String))| {
+        let fields = header_lines(reading).into_iter().filter(|(name, _)| !IN_A_ROW.contains(name));
+        below(heading, fields, reading, &json[index])
     };
-    messages.iter().map(row).collect::<Vec<_>>().join("\n")
+    all.iter().zip(headings).enumerate().map(one).collect()
 }
 
 pub(super) fn reading(reading: &Reading, json: &Value) -> String {
+    let heading = format!("Subject: {}", reading.message.subject);
+    below(heading, header_lines(reading).into_iter(), reading, json)
+}
+
+fn below(
+    heading: String,
+    fields: impl Iterator<Item = (&'static str, String)>,
+    reading: &Reading,
+    json: &Value,
+) -> String {
     let files = reading
         .attachments
         .iter()
         .map(|file| format!("{} {} ({} B)", file.id, file.name, file.size));
     let files = Some(("Files", files.collect::<Vec<_>>().join("; ")))
         .filter(|(_, files)| !files.is_empty());
-    let fields = [("Subject", reading.message.subject.clone())]
-        .into_iter()
-        .chain(header_lines(reading))
-        .chain(files)
-        .chain(not_shown(json).map(|lists| ("Not shown", lists)));
-    let lines: Vec<_> = fields.map(|(name, value)| format!("{name}: {value}")).collect();
+    let fields = fields.chain(files).chain(not_shown(json).map(|lists| ("Not shown", lists)));
+    let lines = fields.map(|(name, value)| format!("{name}: {value}"));
+    let lines: Vec<_> = std::iter::once(heading).chain(lines).collect();
     format!("{}\n\n{}", lines.join("\n"), page(&reading.body))
 }

@@ -85,9 +85,8 @@ fn read_result(reply: &Reply, mut answer: Answer) -> CallToolResult {
         Reply::Messages(page) => mail::rows(&page.items),
         Reply::Reading(one) => mail::reading(one, json),
         Reply::Readings(page) => {
-            let readings = page.items.iter().enumerate();
-            let readings = readings.map(|(index, one)| mail::reading(one, &json["items"][index]));
-            readings.collect::<Vec<_>>().join(&format!("\n<next-{}/>\n", answer.mark))
+            let readings = mail::readings(&page.items, &json["items"]);
+            readings.join(&format!("\n<next-{}/>\n", answer.mark))
         }
         Reply::Document(document) => {
             format!("File: {}\n\n{}", document.attachment.name, page(&document.body))
