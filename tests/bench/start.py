@@ -35,8 +35,8 @@ def main() -> int:
     size, ratio = ours.stat().st_size, medians[ours] / medians[theirs]
     own = [judged(f"{ratio:.2f}", ratio > 1), judged(f"{size / 1e6:.1f}", size > MOST_BYTES)]
     peer = [f"{medians[theirs]:.2f}", "", f"{theirs.stat().st_size / 1e6:.1f}"]
-    rows = [["corr", f"{medians[ours]:.2f}", *own], ["himalaya", *peer]]
-    return table(["`--version`", "ms", "ratio", "MB"], rows)
+    rows = [["`corr --version`", f"{medians[ours]:.2f}", *own], ["`himalaya --version`", *peer]]
+    return table(["command", "ms", "ratio", "MB"], rows)
 
 
 if __name__ == "__main__":
