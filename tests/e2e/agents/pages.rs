@@ -107,3 +107,12 @@ fn each_of_several_messages_begins_with_its_row() {
     }
     assert_eq!([read.matches("Cc: cy@example.test").count(), read.matches("Hi.").count()], [2, 2]);
 }
+
+#[test]
+fn a_long_name_or_subject_hides_nothing_among_several_messages() {
+    let (world, long) = (World::new(), "Long ".repeat(34));
+    let named = letter("Named", "", "Hi.").replace("From: Ana", &format!("From: {long}"));
+    let ids = [named, letter(&format!("{long}End"), "", "Hi.")].map(|it| world.plant("INBOX", &it));
+    let read = world.agent().call("mail_read", json!({ "ids": ids })).text;
+    assert_eq!([read.matches(ANA).count(), read.matches("Long End").count()], [2, 1], "{read}");
+}

@@ -6,6 +6,9 @@ use serde_json::Value;
 use super::results::{not_shown, page};
 use crate::wording::{header_lines, local};
 
+/// The most characters of a sender or a subject in a row.
+const LONGEST: usize = 150;
+
 pub(super) fn rows(messages: &[Message]) -> String {
     headings(messages.iter()).collect::<Vec<_>>().join("\n")
 }
@@ -33,8 +36,8 @@ fn headings<'a>(
         );
         notes.extend(accounts_differ.then(|| format!("account:{}", message.account)));
         let notes: String = notes.iter().flat_map(|note| [" ", note]).collect();
-        let subject: String = message.subject.chars().take(150).collect();
-        let from: String = message.from.to_string().chars().take(150).collect();
+        let subject: String = message.subject.chars().take(LONGEST).collect();
+        let from: String = message.from.to_string().chars().take(LONGEST).collect();
         format!("{} {}{notes} | {from} | {subject}", message.id, local(message.date, "%F %H:%M"))
     })
 }
@@ -44,6 +47,11 @@ pub(super) fn readings(all: &[Reading], json: &Value) -> Vec<String> {
     const IN_A_ROW: [&str; 4] = ["From", "Date", "Id", "Marks"];
     let headings = headings(all.iter().map(|reading| &reading.message));
     let one = |(index, (reading, heading)): (usize, (&Reading, String))| {
+        // A long name would push the sender's address out of the row.
+        let Message { from, subject, .. } = &reading.message;
+        if [&from.to_string(), subject].iter().any(|text| text.chars().count() > LONGEST) {
+            return self::reading(reading, &json[index]);
+        }
         let fields = header_lines(reading).into_iter().filter(|(name, _)| !IN_A_ROW.contains(name));
         below(heading, fields, reading, &json[index])
     };
