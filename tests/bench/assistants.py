@@ -8,7 +8,7 @@ from datetime import UTC, datetime, time, timedelta
 from typing import NamedTuple
 
 from agenda_peers import start_caldav_mcp, url
-from corr import CorrMcp
+from corr import CorrMcp, token_in
 from desk import MEETING, REPORT, TOPIC, Desk
 from jobs import RECIPIENT, WrongAnswer
 from mcp_client import Client, shown
@@ -103,7 +103,7 @@ class CorrAssistant(Assistant):
         last = self.ids(f'subject:"{TOPIC}"')[0]
         self.call("mail_thread", id=last)
         preview = self.call("mail_reply", id=last, body=text)
-        self.call("commit", token=re.findall(r"token: (\w+)", preview)[-1])
+        self.call("commit", token=token_in(preview))
 
     def summarise(self) -> None:
         files = self.call("mail_attachment", id=self.ids(f'subject:"{REPORT}"')[0])

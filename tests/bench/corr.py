@@ -14,8 +14,12 @@ from servers import Rig
 BINARY = Path(os.environ.get("CORR_BINARY", Path(__file__).parents[2] / "target/release/corr"))
 
 
+def token_in(preview: str) -> str:
+    return str(re.findall(r"token: (\w+)", preview)[-1])
+
+
 def commit(mcp: Client, preview: str) -> str:
-    return mcp.call("commit", token=re.findall(r"token: (\w+)", preview)[-1])
+    return mcp.call("commit", token=token_in(preview))
 
 
 def every_page(mcp: Client, tool: str, **arguments: object) -> str:

@@ -21,6 +21,12 @@ const OUTBOXES: [&str; 10] = [
     "送信トレイ",
 ];
 
+impl Plan {
+    fn moves(&self) -> bool {
+        matches!(self.evidence, Some(Evidence::MovedTo(_)))
+    }
+}
+
 impl Context {
     pub(crate) async fn with_destination_weighed(&self, plan: Plan) -> Result<Plan> {
         self.keep_out_of_outbox(&plan)?;
@@ -30,7 +36,7 @@ impl Context {
 
     /// It is refused outright, because the preview of a move shows no recipient and no text.
     fn keep_out_of_outbox(&self, plan: &Plan) -> Result<()> {
-        let fills = matches!(plan.evidence, Some(Evidence::MovedTo(_))) || self.renames(plan);
+        let fills = plan.moves() || self.renames(plan);
         let is_outbox = |to: &&Folder| {
             let name = Folder::loosely(&to.name);
             OUTBOXES.contains(&name.strip_prefix("inbox/").unwrap_or(&name))
@@ -48,9 +54,8 @@ impl Context {
     /// Sent tells whom the person has written to. An agent that could put a draft there could
     /// silence the warning of a first-time recipient.
     fn with_posing_as_sent(&self, mut plan: Plan) -> Plan {
-        let moves = matches!(plan.evidence, Some(Evidence::MovedTo(_)));
         let to_sent = plan.folders.last().is_some_and(|to| to.role == Some(Role::Sent));
-        if moves && to_sent && self.caller.is_mcp() && self.row.id != "undo" {
+        if plan.moves() && to_sent && self.caller.is_mcp() && self.row.id != "undo" {
             plan.always_asks = true;
             let warning = "Its recipients will then count as people you have written to.";
             plan.warnings.push(warning.into());
@@ -61,7 +66,7 @@ impl Context {
     /// Counts what goes below Trash or Junk, or into a second folder of such a name, as discarded:
     /// servers and mail programs empty those too.
     async fn with_indirect_discards(&self, mut plan: Plan) -> Result<Plan> {
-        let moves = matches!(plan.evidence, Some(Evidence::MovedTo(_)));
+        let moves = plan.moves();
         let (Some(account), Some(to)) = (&plan.account, plan.folders.last()) else {
             return Ok(plan);
         };
@@ -89,7 +94,7 @@ impl Context {
     /// others may read, or a name in a shared namespace that has no folder yet.
     async fn with_hidden_sharing(&self, mut plan: Plan) -> Result<Plan> {
         // It can cost a round trip, and a person who moves mail knows where to.
-        let moves = self.caller.is_mcp() && matches!(plan.evidence, Some(Evidence::MovedTo(_)));
+        let moves = self.caller.is_mcp() && plan.moves();
         if (moves || self.renames(&plan) || self.row.id == "mail.folder.create")
             && let (Some(account), [from @ .., to]) = (&plan.account, plan.folders.as_mut_slice())
             && !to.shared
