@@ -148,7 +148,7 @@ impl Connection {
         self.channel.idle(ring).await
     }
 
-    pub(super) fn selection_of(&self, folder: &str) -> Option<Selection> {
+    fn selection_of(&self, folder: &str) -> Option<Selection> {
         self.selection.clone().filter(|selection| selection.folder == folder)
     }
 
@@ -156,6 +156,13 @@ impl Connection {
         let selection = Selection::read(folder, reply);
         self.selection = selection.clone().ok();
         selection
+    }
+
+    /// The selection of `folder`, if a read can go by it. Dovecot may go on showing a selected
+    /// folder after it has been deleted and made anew, which the inbox cannot be. Gmail's folders
+    /// are slow to select.
+    pub(super) fn lasting_selection_of(&self, folder: &str) -> Option<Selection> {
+        self.selection_of(folder).filter(|_| folder == INBOX || self.capabilities().is_gmail())
     }
 
     /// The command that searches the selected folder.

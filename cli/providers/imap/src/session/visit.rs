@@ -168,7 +168,7 @@ impl Connection {
     ) -> Vec<(Step<'a>, Command<'static>)> {
         let catch_up = || Command::catch_up().map(|command| (Step::Filler, command));
         let mut plan = Vec::new();
-        let mut stay = visits.first().and_then(|visit| self.selection_of(&visit.folder));
+        let mut stay = visits.first().and_then(|visit| self.lasting_selection_of(&visit.folder));
         // STATUS too answers for the selected folder from the connection's own view.
         if stay.is_some() || (self.selected().is_some() && visits.is_empty()) {
             plan.extend(catch_up());
