@@ -53,6 +53,10 @@ pub trait MailReader: Send + Sync {
     /// The folders that can hold messages.
     async fn folders(&self, freshness: Freshness) -> Result<Vec<Folder>>;
     async fn search(&self, search: &Search) -> Result<Found>;
+    /// The same, for a caller that has the messages at `known` already. They may be left out.
+    async fn search_beyond(&self, search: &Search, _known: &[Locator]) -> Result<Found> {
+        self.search(search).await
+    }
     async fn summaries(&self, messages: &[Locator]) -> Result<Vec<Result<Summary>>>;
     /// Text and attachment lists, without downloading large attachments.
     async fn read(&self, messages: &[Locator]) -> Result<Vec<Result<Content>>>;
@@ -124,6 +128,10 @@ pub struct Renamed {
 /// [`crate::Error::gone`]. Nothing here is ever tried twice once it may have reached the provider.
 #[async_trait]
 pub trait MailWriter: Send + Sync {
+    /// Spends now the round trips that the next [`Self::add`] would begin with. It changes nothing.
+    async fn get_ready(&self) -> Result<()> {
+        Ok(())
+    }
     /// Returns each message's marks from before the change.
     async fn mark(&self, messages: &[Locator], change: &MarkChange) -> Vec<WriteResult<Marks>>;
     /// Keeps marks and arrival times. No message is already in `folder`.
