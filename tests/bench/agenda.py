@@ -20,7 +20,7 @@ from events import START, WEEK, Calendar
 from jobs import WrongAnswer
 from mail import OURS
 from mcp_client import McpError
-from tables import judged, table
+from tables import judged, number, table
 
 OTHER_ACCOUNTS, OTHER_EVENTS = 4, 500
 FIVE, FIRST = "five accounts, ", "first agenda"
@@ -76,7 +76,7 @@ def goal(floor: float, peer: float) -> float:
 
 
 def cell(ms: float | None) -> str:
-    return "" if ms is None else "fails" if math.isinf(ms) else f"{ms:,.0f}"
+    return "" if ms is None else "fails" if math.isinf(ms) else number(ms)
 
 
 def compare(accounts: Sequence[Account], runs: int, slow_runs: int) -> Iterator[list[str]]:
@@ -127,9 +127,9 @@ def main() -> int:
     with ExitStack() as stack:
         # A server for each account, as in life: one Radicale would answer them in turn.
         accounts: list[Account] = []
-        for number, count in enumerate([*args.events, *[OTHER_EVENTS] * OTHER_ACCOUNTS]):
+        for place, count in enumerate([*args.events, *[OTHER_EVENTS] * OTHER_ACCOUNTS]):
             rig = stack.enter_context(servers.up(servers={"radicale": ""}))
-            accounts.append((rig, Calendar(rig, count, args.seed, first=number * 100_000 + 1)))
+            accounts.append((rig, Calendar(rig, count, args.seed, first=place * 100_000 + 1)))
         with ThreadPoolExecutor(len(accounts)) as pool:  # a first answer builds Radicale's cache
             [*pool.map(lambda account: Floor(account).agenda(START), accounts)]
         for count, account in zip(args.events, accounts, strict=False):

@@ -2,9 +2,11 @@
 
 import json
 import re
+import subprocess
 import time
 from contextlib import ExitStack, closing
 from pathlib import Path
+from select import select
 from typing import Any, NamedTuple
 
 from corr import BINARY
@@ -16,6 +18,8 @@ from tables import rows_of
 
 REFERENCE = Path(__file__).parents[2] / "docs/reference/operations.md"
 OPERATIONS = {row["Operation"].strip("`"): row for row in rows_of(REFERENCE.read_text())}
+# A monitor looks at least once a minute.
+PATIENCE_S = 90
 
 Json = dict[str, Any]
 
@@ -50,6 +54,8 @@ class Caller(ExitStack):
         began = time.perf_counter()
         if self.interface == "MCP" and tool:
             answer = self.use(tool, words | flags | ({"action": action} if action else {}))
+        elif operation == "monitor.wait":
+            answer = self.first_event()
         else:
             answer = self.untimed(*command(operation, words, flags))
         sample = Sample((time.perf_counter() - began) * 1000, self.stage.trips())
@@ -66,6 +72,18 @@ class Caller(ExitStack):
     def untimed(self, *words: object) -> Json:
         return dict(json.loads(output_of([BINARY, *words, "--json"], self.stage.env)))
 
+    def first_event(self) -> Json:
+        """`monitor watch` prints the events that wait, and never ends by itself."""
+        line = [str(BINARY), "monitor", "watch"]
+        with subprocess.Popen(line, env=self.stage.env, stdout=subprocess.PIPE) as watch:
+            try:
+                assert watch.stdout
+                if not select([watch.stdout], [], [], PATIENCE_S)[0]:
+                    raise RuntimeError("the monitor tells of no event")
+                return dict(json.loads(watch.stdout.readline()))
+            finally:
+                watch.kill()
+
 
 def spread(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
@@ -77,4 +95,5 @@ def command(operation: str, words: Json, flags: Json) -> list[object]:
     for name, value in flags.items():
         for one in spread(value):
             line += [f"--{name}"] if one is True else [f"--{name}", one]
-    return line + ([] if OPERATIONS[operation]["Least effect"] == "read" else ["--approve"])
+    is_guarded = OPERATIONS[operation]["Least effect"] != "read" and operation != "monitor.ack"
+    return line + (["--approve"] if is_guarded else [])

@@ -95,9 +95,9 @@ def measure(binary: Path, home: Path, size: int) -> int:
         memory = peak_megabytes(corr("daemon", "status")["pid"])
         searches = {}
         for query in ("", "from:s7@", 'subject:"Message 7."', "nowhere"):
-            start = time.perf_counter()
-            corr("mail", "search", f"in:imported {query}")
-            searches[query] = time.perf_counter() - start
+            whole, start = f"in:imported {query}".strip(), time.perf_counter()
+            corr("mail", "search", whole)
+            searches[whole] = time.perf_counter() - start
     finally:
         corr("daemon", "stop")
     theirs, read = timed(lambda: sum(1 for _ in mailbox.mbox(path, create=False)))
@@ -111,7 +111,7 @@ def measure(binary: Path, home: Path, size: int) -> int:
         "Python's `mailbox`, reading every message": theirs,
         "Python's `mailbox`, only counting them": split,
         "A copy with fsync": floor,
-    } | {f"First page of `in:imported {query}`": took for query, took in searches.items()}
+    } | {f"First page of `{query}`": took for query, took in searches.items()}
     lines = [[name, f"{seconds:.2f}", f"{seconds / ours:.2f}"] for name, seconds in rows.items()]
     lines[0][1] = judged(lines[0][1], theirs < LEAST_RATIO * ours)
     lines.append(["The daemon's peak", judged(f"{memory:.0f} MB", memory >= MOST_MEGABYTES), ""])

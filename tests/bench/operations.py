@@ -19,8 +19,10 @@ from tables import number, table
 Stage = Callable[[float], AbstractContextManager[stages.Stage]]
 Steps = Callable[[Caller], None]
 
+MAIL: dict[str, Stage] = {"IMAP": stages.imap, "JMAP": stages.jmap, "Maildir": stages.maildir}
 DOMAINS: dict[str, tuple[Steps, dict[str, Stage]]] = {
-    "mail": (steps.mail, {"IMAP": stages.imap, "JMAP": stages.jmap, "Maildir": stages.maildir}),
+    "mail": (steps.mail, MAIL),
+    "monitor and index": (steps.background, MAIL),
     "calendars, tasks and contacts": (
         steps.collections,
         {"Radicale": stages.radicale, "Cyrus": stages.cyrus_dav, "vdir": stages.vdir},
@@ -69,7 +71,8 @@ def main() -> int:
         rows = ([f"`{it}`", *(column.get(it, "") for column in columns.values())] for it in timed)
         table([domain, *columns], rows)
         left = [operation for operation in left if operation not in timed]
-    print(f"Not in these tables: {', '.join(f'`{operation}`' for operation in left)}.")
+    if left:
+        print(f"Not in these tables: {', '.join(f'`{operation}`' for operation in left)}.")
     return 0
 
 

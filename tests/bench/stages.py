@@ -1,10 +1,11 @@
 """An account on each provider that runs here, with what the steps need in it."""
 
 import imaplib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from email.message import EmailMessage
 from functools import partial
 from pathlib import Path
 
@@ -28,6 +29,8 @@ class Stage:
     env: dict[str, str]
     trips: Callable[[], int]  # since it was last asked
     has_mentions: bool = True  # Teams does not tell them of channels
+    has_index: bool = False
+    deliver: Callable[[Iterable[EmailMessage]], None] | None = None  # into the inbox
     files: Path = field(init=False)
 
     def __post_init__(self) -> None:
@@ -41,7 +44,7 @@ class Stage:
         policy.chmod(0o600)
 
 
-def plant(imap: imaplib.IMAP4, rig: Rig) -> None:
+def letters(rig: Rig) -> Iterator[EmailMessage]:
     """For each turn a thread of three with a file, a newsletter, an invitation and old notes."""
     day = f"{datetime.now(UTC) + timedelta(days=3):%Y%m%d}"
     for turn in range(TURNS):
@@ -51,7 +54,18 @@ def plant(imap: imaplib.IMAP4, rig: Rig) -> None:
         news["List-Unsubscribe"] = f"<mailto:{RECIPIENT}>"
         event = INVITATION.format(turn=turn, day=day, host=RECIPIENT, guest=rig.user)
         invitation.add_attachment("\r\n".join(event.split()), "calendar", filename="invite.ics")
-        append(imap, [*thread, news, invitation, *(note(f"Old{turn}.") for _ in range(5))])
+        yield from [*thread, news, invitation, *(note(f"Old{turn}.") for _ in range(5))]
+
+
+def deliver(name: str, rig: Rig, messages: Iterable[EmailMessage]) -> None:
+    if name == "jmap":
+        with imaplib.IMAP4("127.0.0.1", rig.direct["cyrus_imap"]) as imap:
+            imap.login(rig.user, rig.password)
+            append(imap, messages)
+        cyrus.index(rig.dir)
+    else:
+        with direct_imap(rig) as imap:
+            append(imap, messages)
 
 
 def route(name: str, rig: Rig) -> list[str]:
@@ -74,21 +88,19 @@ def route(name: str, rig: Rig) -> list[str]:
 def on_rig(name: str, rtt: float) -> Iterator[Stage]:
     beside = {"jmap": "cyrus", "cyrus": "cyrus", "radicale": "radicale"}.get(name, "dovecot")
     with servers.up(rtt_ms=rtt, servers={"dovecot": "", beside: ""}) as rig:
-        if name == "jmap":
-            with imaplib.IMAP4("127.0.0.1", rig.direct["cyrus_imap"]) as imap:
-                imap.login(rig.user, rig.password)
-                plant(imap, rig)
-            cyrus.index(rig.dir)
-        else:
-            with direct_imap(rig) as imap:
-                plant(imap, rig)
+        deliver(name, rig, letters(rig))
         home = Program(rig)
         env = home.env | {"CORR_HOME": f"{home.home}/corr"}
         (secret := home.home / "password").write_text(rig.password)
         add = ["account", "add", "rig", "--address", rig.user, "--approve", *route(name, rig)]
         output_of([BINARY, *add, "--ca-file", rig.ca, "--secret-command", f"cat {secret}"], env)
         try:
-            yield Stage(env, lambda: rig.link.take_counts().trips if rig.link else 0)
+            yield Stage(
+                env,
+                lambda: rig.link.take_counts().trips if rig.link else 0,
+                has_index=name != "jmap",
+                deliver=partial(deliver, name, rig),
+            )
         finally:
             output_of([BINARY, "daemon", "stop"], env)
 

@@ -2,6 +2,7 @@
 
 from callers import Caller, Json
 from jobs import RECIPIENT
+from planting import note
 
 
 def ids(answer: Json) -> list[str]:
@@ -45,6 +46,22 @@ def mail(do: Caller) -> None:
     do("query.delete", {"name": name}, "delete_query")
     do.untimed("query", "save", name, "is:unread", "--approve")
     do("query.purge", {})
+    do("preference.propose", {"name": name, "value": text}, "propose_preference")
+
+
+def background(do: Caller) -> None:
+    """These go on talking to the server, so they have an account to themselves."""
+    if do.stage.has_index:
+        do("index.enable", {})
+        do.untimed("index", "purge", "--approve")
+    do.untimed("monitor", "enable", "--approve")
+    do.untimed("monitor", "allow", "queue", "--approve")
+    assert do.stage.deliver
+    do.stage.deliver([note(f"Arrival{do.turn}.")])
+    do.first_event()  # how long that takes is the monitor's own benchmark
+    do("monitor.wait", {})
+    do("monitor.ack", {"ids": ids(do("monitor.events", {}))})
+    do.untimed("monitor", "disable", "--approve")
 
 
 def collections(do: Caller) -> None:
