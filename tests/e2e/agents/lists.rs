@@ -79,6 +79,19 @@ fn an_unlisted_folder_cannot_be_changed() {
 }
 
 #[test]
+fn undoing_a_rename_is_judged_as_a_rename() {
+    let world = World::new();
+    let agent = world.agent();
+    world.create_folders(&["Work", "Work/Reviews"]);
+    let rename = json!({"action": "rename_folder", "name": "Work", "to": "Job"});
+    let undo = json!({"id": agent.call("mail_manage", rename).field("/undo")});
+    world.corr.set_policy("folders = ['Work', 'Job']");
+    agent.call("undo", undo.clone()).refused("denied", "`Job/Reviews`");
+    world.corr.set_policy("");
+    agent.call("undo", undo).status("done");
+}
+
+#[test]
 fn an_unlisted_recipient_gets_nothing() {
     const OUT: &str = "out@other.test";
     let world = World::new();

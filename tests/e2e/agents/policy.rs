@@ -100,6 +100,22 @@ fn a_denied_operation_has_no_other_name() {
 }
 
 #[test]
+fn a_rule_against_trashing_covers_every_move_but_taking_something_back() {
+    let world = World::new();
+    let agent = world.agent();
+    world.create_folders(&["Trash/Old"]);
+    let id = world.plant("INBOX", &letter("Plans", "", "Hello"));
+    world.corr.set_policy("operations.mail.trash = 'deny'");
+    agent.call("mail_move", json!({"id": id, "to": "Trash/Old"})).refused("denied", "`mail.trash`");
+
+    let undo = agent.call("mail_draft", to_ana("Lunch")).field("/undo");
+    agent.call("undo", json!({"id": undo})).status("done");
+    let draft = agent.call("mail_draft", to_ana("Dinner")).field("/results/0/id");
+    world.cli(0, &format!("mail draft delete {draft} --approve"));
+    assert_eq!(["INBOX", "Drafts", "Trash"].map(|folder| world.count(folder)), [1, 0, 2]);
+}
+
+#[test]
 fn nothing_spares_deleting_its_question() {
     let world = World::new();
     let agent = world.agent();

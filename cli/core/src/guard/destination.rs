@@ -1,10 +1,11 @@
 //! What a move or a folder's new name amounts to, beyond what its operation says.
+//!
+//! These checks go by what the plan does, so a new operation cannot miss them.
 
 use super::{Context, Plan};
 use crate::mail::ports::Freshness;
 use crate::mail::{Folder, Role};
 use crate::operations::Effect;
-use crate::store::Evidence;
 use crate::{Code, Error, Result};
 
 /// Courier can be set to send what is put into its Outbox, and mail programs send from theirs.
@@ -21,12 +22,6 @@ const OUTBOXES: [&str; 10] = [
     "送信トレイ",
 ];
 
-impl Plan {
-    fn moves(&self) -> bool {
-        matches!(self.evidence, Some(Evidence::MovedTo(_)))
-    }
-}
-
 impl Context {
     pub(crate) async fn with_destination_weighed(&self, plan: Plan) -> Result<Plan> {
         self.keep_out_of_outbox(&plan)?;
@@ -36,7 +31,7 @@ impl Context {
 
     /// It is refused outright, because the preview of a move shows no recipient and no text.
     fn keep_out_of_outbox(&self, plan: &Plan) -> Result<()> {
-        let fills = plan.moves() || self.renames(plan);
+        let fills = plan.moves() || plan.renames();
         let is_outbox = |to: &&Folder| {
             let name = Folder::loosely(&to.name);
             OUTBOXES.contains(&name.strip_prefix("inbox/").unwrap_or(&name))
@@ -70,7 +65,7 @@ impl Context {
         let (Some(account), Some(to)) = (&plan.account, plan.folders.last()) else {
             return Ok(plan);
         };
-        if to.role.is_some() || !(moves || self.renames(&plan)) {
+        if to.role.is_some() || !(moves || plan.renames()) {
             return Ok(plan);
         }
         let name = Folder::loosely(&to.name);
@@ -95,7 +90,7 @@ impl Context {
     async fn with_hidden_sharing(&self, mut plan: Plan) -> Result<Plan> {
         // It can cost a round trip, and a person who moves mail knows where to.
         let moves = self.caller.is_mcp() && plan.moves();
-        if (moves || self.renames(&plan) || self.row.id == "mail.folder.create")
+        if (moves || plan.naming.is_some())
             && let (Some(account), [from @ .., to]) = (&plan.account, plan.folders.as_mut_slice())
             && !to.shared
         {
@@ -103,15 +98,11 @@ impl Context {
         }
         // Otherwise an agent could give a shared folder the name of one that it may move mail to.
         if self.caller.is_mcp()
-            && self.renames(&plan)
+            && plan.renames()
             && let (Some(account), [old, _]) = (&plan.account, plan.folders.as_mut_slice())
         {
             old.shared = old.shared || account.reader()?.widens_readers(&[], old).await?;
         }
         Ok(plan)
-    }
-
-    pub(super) fn renames(&self, plan: &Plan) -> bool {
-        plan.amounts_to.unwrap_or(self.row).id == "mail.folder.rename"
     }
 }

@@ -53,9 +53,8 @@ impl Context {
         if !plan.folders.is_empty() && policy.folders(&account.name).is_some() {
             let all = account.reader()?.folders(Freshness::Known).await?;
             // Renaming a folder renames those below it too.
-            let renames = self.renames(plan);
             let is_below = |folder: &&Folder| {
-                renames
+                plan.renames()
                     && plan.folders.iter().any(|f| folder.name.starts_with(&format!("{}/", f.name)))
             };
             let mut changed = plan.folders.iter().chain(all.iter().filter(is_below));
@@ -126,7 +125,8 @@ impl Context {
     /// The operation's own verdict, unless what the plan amounts to is restricted further.
     fn verdict_on(&self, plan: &Plan, account: &Account) -> Result<Verdict> {
         let of = |row| self.policy().verdict(&account.name, row, &self.caller);
-        let trashes = plan.discards > 0 && self.row.id == "mail.move";
+        // Any move into Trash or Junk is trashing, but for taking back a draft or another write.
+        let trashes = plan.moves() && plan.discards > 0 && !self.row.is_drafting();
         let trash = trashes.then(|| operations::find("mail.trash")).transpose()?;
         let mut verdict = of(self.row);
         for row in plan.amounts_to.into_iter().chain(trash) {

@@ -23,7 +23,7 @@ use tokio::sync::RwLock;
 pub(crate) use context::Context;
 pub use context::Progress;
 pub use plan::Approved;
-pub(crate) use plan::{Action, Outcome, Plan, Venue};
+pub(crate) use plan::{Action, Naming, Outcome, Plan, Venue};
 
 use crate::host::Host;
 use crate::operations::{self, Need, Write};

@@ -46,6 +46,14 @@ impl Venue {
     }
 }
 
+/// How the last of a plan's folders comes by its name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Naming {
+    Created,
+    /// It is the first of them, which brings along its mail and the folders below it.
+    Renamed,
+}
+
 /// Everything that the guard judges a write by. Making one only reads.
 pub(crate) struct Plan {
     /// `None` for a change of settings.
@@ -59,6 +67,7 @@ pub(crate) struct Plan {
     pub(crate) recipients: Vec<Address>,
     /// The folders that it changes. Where mail or a folder goes is the last.
     pub(crate) folders: Vec<Folder>,
+    pub(crate) naming: Option<Naming>,
     /// The calendars or task lists that it changes.
     pub(crate) collections: Vec<Collection>,
     pub(crate) venue: Option<Box<Venue>>,
@@ -96,6 +105,7 @@ impl Plan {
             items: Vec::new(),
             recipients: Vec::new(),
             folders: Vec::new(),
+            naming: None,
             collections: Vec::new(),
             venue: None,
             discards: 0,
@@ -132,6 +142,14 @@ impl Plan {
         !self.recipients.is_empty()
             || self.is_message()
             || matches!(self.evidence, Some(Evidence::Created(..) | Evidence::Draft(_)))
+    }
+
+    pub(super) fn moves(&self) -> bool {
+        matches!(self.evidence, Some(Evidence::MovedTo(_)))
+    }
+
+    pub(super) fn renames(&self) -> bool {
+        self.naming == Some(Naming::Renamed)
     }
 
     /// Whether it sends a mail or a chat message.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use crate::account::Account;
-use crate::guard::{Action, Approved, Context, Outcome, Plan};
+use crate::guard::{Action, Approved, Context, Naming, Outcome, Plan};
 use crate::mail::ports::Freshness;
 use crate::mail::{Folder, FolderKey, Role};
 use crate::operations::Effect;
@@ -193,9 +193,10 @@ impl FolderChange {
         let discarded =
             old.and(new).and_then(|name| Role::of_name(name)).is_some_and(Role::is_discarded);
         let effect = if discarded { Effect::Destructive } else { Effect::Reversible };
+        let naming = new.map(|_| if old.is_some() { Naming::Renamed } else { Naming::Created });
         let (digest, action) =
             (digest::hash([&summary]), ChangeFolder { account: account.clone(), change: self });
-        Ok(Plan { folders, ..Plan::new(Some(account), effect, summary, digest, action) })
+        Ok(Plan { folders, naming, ..Plan::new(Some(account), effect, summary, digest, action) })
     }
 }
 

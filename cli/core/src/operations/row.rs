@@ -185,6 +185,11 @@ impl Row {
         Self { plans: false, has_command: false, output_schema: Written::json_schema, ..row }
     }
 
+    /// Whether it is among the writes that the `drafts-only` preset leaves open.
+    pub(crate) fn is_drafting(&self) -> bool {
+        (self.id.starts_with("mail.draft.") || self.id == "undo") && self.need != Need::Sender
+    }
+
     pub(super) const fn tool(self, name: &'static str) -> Self {
         self.action(name, "")
     }

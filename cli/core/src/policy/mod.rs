@@ -98,10 +98,7 @@ impl Preset {
         match self {
             Self::Standard => false,
             Self::ReadOnly => !harmless,
-            Self::DraftsOnly => {
-                let drafting = row.id.starts_with("mail.draft.") || row.id == "undo";
-                !(harmless || (drafting && row.need != Need::Sender))
-            }
+            Self::DraftsOnly => !(harmless || row.is_drafting()),
         }
     }
 }

@@ -63,6 +63,7 @@ impl Write for Undo {
         let effect = steps.iter().map(|step| step.effect).max().unwrap_or(Self::EFFECT);
         let items = steps.iter().flat_map(|step| step.items.clone()).collect();
         let folders = steps.iter().flat_map(|step| step.folders.clone()).collect();
+        let naming = steps.iter().find_map(|step| step.naming);
         let collections = steps.iter().flat_map(|step| step.collections.clone()).collect();
         let recipients = steps.iter().flat_map(|step| step.recipients.clone()).collect();
         let discards = steps.iter().map(|step| step.discards).sum();
@@ -71,7 +72,17 @@ impl Write for Undo {
         // Undoing is allowed only as far as the write itself still is.
         let amounts_to = operations::find(&entry.operation).ok();
         let plan = Plan::new(Some(&account), effect, summary, digest, revert);
-        Ok(Plan { items, recipients, folders, collections, discards, amounts_to, evidence, ..plan })
+        Ok(Plan {
+            items,
+            recipients,
+            folders,
+            naming,
+            collections,
+            discards,
+            amounts_to,
+            evidence,
+            ..plan
+        })
     }
 }
 
