@@ -1,10 +1,9 @@
 //! `corr daemon install`, against a stand-in for `systemctl` that only records its arguments.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use corr_test_support::eventually;
+use corr_test_support::{eventually, write_script};
 
 use crate::fixture::Corr;
 
@@ -12,8 +11,7 @@ use crate::fixture::Corr;
 fn with_systemctl(exit_code: u8) -> Corr {
     let mut corr = Corr::new();
     let script = format!("#!/bin/sh\necho \"$*\" >> \"$HOME/calls\"\nexit {exit_code}\n");
-    let tool = corr.file("bin/systemctl", script);
-    fs::set_permissions(tool, fs::Permissions::from_mode(0o755)).unwrap();
+    write_script(corr.user_home().join("bin/systemctl"), &script);
     for (name, folder) in [("PATH", "bin"), ("CORR_HOME", "my 5% $home")] {
         corr.env.push((name.into(), corr.user_home().join(folder).display().to_string()));
     }

@@ -1,8 +1,8 @@
 //! A host that cannot ask: the terminal and the desktop ask instead.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
+use corr_test_support::write_script;
 use serde_json::json;
 
 use super::agent::{Agent, LIFECYCLES};
@@ -37,9 +37,8 @@ fn the_write_waits_for_the_person_at_a_terminal() {
 
 /// Puts a zenity in place that keeps the text it is shown, and ends as told.
 fn install_zenity(world: &World, ending: &str) {
-    let path =
-        world.corr.file("bin/zenity", format!("#!/bin/sh\ncat >> \"$HOME/shown\"\n{ending}\n"));
-    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+    let script = format!("#!/bin/sh\ncat >> \"$HOME/shown\"\n{ending}\n");
+    write_script(world.corr.user_home().join("bin/zenity"), &script);
 }
 
 #[test]

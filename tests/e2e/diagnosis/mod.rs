@@ -61,10 +61,8 @@ fn provoke(corr: &Corr, boundary: &str) {
 /// Puts a script first on `PATH`. A child writes it, because a file that this process has open
 /// while another test forks cannot be run.
 fn stand_in(corr: &mut Corr, name: &str, script: &str) {
-    let source = corr.file(&format!("bin/{name}.source"), format!("#!/bin/sh\n{script}\n"));
-    let mut install = corr.program("/usr/bin/install");
-    install.arg(source).arg(corr.user_home().join("bin").join(name));
-    assert!(install.status().unwrap().success());
+    let path = corr.user_home().join("bin").join(name);
+    corr_test_support::write_script(path, &format!("#!/bin/sh\n{script}\n"));
     corr.env.push(("PATH".into(), format!("{}/bin:/usr/bin:/bin", corr.user_home().display())));
 }
 

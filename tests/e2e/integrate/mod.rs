@@ -7,7 +7,7 @@ mod validators;
 mod wording;
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use crate::fixture::{BINARY, Corr};
@@ -24,9 +24,8 @@ fn newcomer() -> Corr {
 
 /// Puts a shell script on `PATH`.
 fn script(corr: &Corr, name: &str, text: &str) {
-    let path =
-        corr.file(&format!("bin/{name}"), format!("#!/bin/sh\nPATH=/usr/bin:/bin\n{text}\n"));
-    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+    let script = format!("#!/bin/sh\nPATH=/usr/bin:/bin\n{text}\n");
+    corr_test_support::write_script(corr.user_home().join("bin").join(name), &script);
 }
 
 fn read(corr: &Corr, name: &str) -> String {

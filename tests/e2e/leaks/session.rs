@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Command};
 
-use corr_test_support::{Rig, Vendors, eventually};
+use corr_test_support::{Rig, Vendors, eventually, write_script};
 use serde_json::Value;
 
 use super::search::marks_in;
@@ -56,9 +55,9 @@ impl Session {
 
     /// Puts a shell script on the path, which tells how it was started.
     pub(super) fn install(&self, name: &str, script: &str) -> String {
-        let path = self.corr.file(&format!("bin/{name}"), format!("#!/bin/sh\n{TELL}\n{script}\n"));
-        fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
-        path
+        let path = self.corr.user_home().join("bin").join(name);
+        write_script(&path, &format!("#!/bin/sh\n{TELL}\n{script}\n"));
+        path.display().to_string()
     }
 
     pub(super) fn logged(&self, name: &str, args: &[&str]) -> Command {

@@ -1,11 +1,9 @@
 //! A person who types each command at a terminal, and answers what it asks.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
-use corr_test_support::{Pty, Rig};
+use corr_test_support::{Pty, Rig, write_script};
 use regex_lite::Regex;
 use serde_json::{Value, json};
 
@@ -68,10 +66,8 @@ impl<'a> Reader<'a> {
 
     fn try_out(&mut self, line: &Line) -> Outcome {
         if line.text.starts_with("#!") {
-            // A child writes it: a file that is open while another test forks cannot be run.
-            let (corr, mode) = (&self.world.corr, fs::Permissions::from_mode(0o755));
-            fs::set_permissions(corr.file("script", &line.text), mode).unwrap();
-            return self.prepare(&[format!("cp script {HELPER}")]);
+            write_script(self.world.corr.user_home().join(HELPER), &line.text);
+            return Ok(());
         }
         let premises = self.script.premises(line);
         for (number, premise) in &premises {

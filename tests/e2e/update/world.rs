@@ -5,7 +5,6 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -134,14 +133,9 @@ impl World {
         world
     }
 
-    /// Replaces the installed program. A child writes it, because a file that this process has open
-    /// while another test forks cannot be run.
+    /// Replaces the installed program.
     pub(super) fn put(&self, script: &str) {
-        fs::create_dir_all(self.executable.parent().unwrap()).unwrap();
-        let source = self.corr.file("script", script);
-        let mut copy = self.corr.program("/bin/cp");
-        assert!(copy.arg(source).arg(&self.executable).status().unwrap().success());
-        fs::set_permissions(&self.executable, fs::Permissions::from_mode(0o755)).unwrap();
+        corr_test_support::write_script(&self.executable, script);
     }
 
     pub(super) fn write_receipt(&self, binary: &[u8]) {

@@ -21,6 +21,8 @@ mod pty;
 pub mod releases;
 mod rig;
 pub mod samples;
+#[cfg(unix)]
+mod script;
 mod secret;
 mod site;
 mod tripwire;
@@ -39,6 +41,8 @@ pub use proxy::{Action, Certificate, Line, Mode, Proxy, ProxyBuilder, Side};
 #[cfg(target_os = "linux")]
 pub use pty::Pty;
 pub use rig::{Counts, Needle, Ports, Rig, RigBuilder};
+#[cfg(unix)]
+pub use script::write_script;
 pub use secret::Secret;
 pub use site::Site;
 pub use tripwire::Tripwire;

@@ -65,10 +65,8 @@ impl Desk {
     /// Puts a shell script on `PATH`.
     #[cfg(unix)]
     pub(crate) fn program(&self, name: &str, script: &str) {
-        use std::os::unix::fs::PermissionsExt;
         let path = self.root.path().join("bin").join(name);
-        write(&path, format!("#!/bin/sh\n{script}\n"));
-        fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+        corr_test_support::write_script(path, &format!("#!/bin/sh\n{script}\n"));
     }
 
     pub(crate) fn lifecycle(&self) -> Lifecycle<'_> {
