@@ -1,7 +1,7 @@
 //! Joins each configured account to its providers, and keeps that in step with the files.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use corr_core::account::Account;
 use corr_core::config::{AccountConfig, SecretHandle};
@@ -12,6 +12,7 @@ use corr_core::route::{Server, Trust};
 use corr_core::{Code, Error, Result};
 use corr_local::{Home, expand_home, files, secrets};
 use corr_transport::Endpoint;
+use parking_lot::Mutex;
 
 use crate::grants::Attempts;
 use crate::providers;
@@ -43,7 +44,7 @@ impl Accounts {
 
     /// Drops an account's warm connections, and the secrets that it has fetched.
     pub(crate) fn disconnect(&self, name: &str) -> Result<()> {
-        let mut loaded = self.loaded.lock().expect("no panic while the settings load");
+        let mut loaded = self.loaded.lock();
         let Some(Loaded { setup, .. }) = &mut *loaded else { return Ok(()) };
         let mut accounts = setup.accounts.clone();
         for account in accounts.iter_mut().filter(|account| account.name == name) {
@@ -56,7 +57,7 @@ impl Accounts {
 
 impl SettingsFiles for Accounts {
     fn current(&self) -> Result<Arc<Setup>> {
-        let mut loaded = self.loaded.lock().expect("no panic while the settings load");
+        let mut loaded = self.loaded.lock();
         let texts = Texts::read(&self.home)?;
         if let Some(known) = &*loaded
             && known.texts == texts
@@ -119,7 +120,7 @@ impl SettingsFiles for Accounts {
     }
 
     fn apply(&self, change: &SettingsChange, _: &Approved) -> Result<()> {
-        let _alone = self.editing.lock().expect("no panic while the settings change");
+        let _alone = self.editing.lock();
         let before = Texts::read(&self.home)?;
         before.changed(&self.home, change)?.write(&self.home, &before)?;
         if let SettingsChange::RemoveAccount { name } = change

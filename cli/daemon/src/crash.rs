@@ -4,10 +4,10 @@
 //! command starts a sound daemon, which settles the writes that were under way from the journal.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use corr_core::{Code, Error};
 use corr_local::Home;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use crate::records::{self, Record};
@@ -61,7 +61,7 @@ pub fn watch(home: Option<Home>, role: Role, tell: impl Fn(&Error) + Send + Sync
     std::panic::set_hook(Box::new(move |panic| {
         HAS_PANICKED.store(true, Ordering::SeqCst);
         // A second panic waits here, and cannot end the process before the first is recorded.
-        let _alone = RECORDING.lock().unwrap_or_else(PoisonError::into_inner);
+        let _alone = RECORDING.lock();
         let is_main = std::thread::current().name() == Some("main");
         let unmarked = if is_main { Boundary::Process } else { Boundary::Background };
         let boundary = BOUNDARY.try_with(|boundary| *boundary).unwrap_or(unmarked);

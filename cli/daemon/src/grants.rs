@@ -1,7 +1,7 @@
 //! Signing in and out, and what accounts keep in the secret store.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -14,6 +14,7 @@ use corr_core::host::Grants;
 use corr_core::{Code, Error, Result, digest, limits};
 use corr_local::secrets::{NO_KEYRING, Store};
 use corr_oauth::{Attempt, Grant, store_of};
+use parking_lot::{Mutex, MutexGuard};
 use secrecy::SecretString;
 
 use crate::accounts::Accounts;
@@ -27,7 +28,7 @@ pub(crate) struct Attempts(Arc<Mutex<HashMap<String, Attempt>>>);
 
 impl Attempts {
     fn all(&self) -> MutexGuard<'_, HashMap<String, Attempt>> {
-        self.0.lock().expect("no panic while attempts are listed")
+        self.0.lock()
     }
 }
 

@@ -1,6 +1,6 @@
 //! An index's life: made, kept up, reported on and removed.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
@@ -9,6 +9,7 @@ use corr_core::mail::index::{Report, SearchIndex, State};
 use corr_core::query::{Field, Filter};
 use corr_core::{Code, Error, Result};
 use corr_local::secrets::Store;
+use parking_lot::Mutex;
 use tokio::sync::OwnedMutexGuard;
 
 use crate::build::Pass;
@@ -42,10 +43,6 @@ impl Indexer {
     /// An account whose provider is no source can still have an earlier index to remove.
     pub fn new(index: Arc<Index>, source: Option<Arc<dyn Source>>) -> Self {
         Self { index, source, latest: Arc::default() }
-    }
-
-    fn latest(&self) -> MutexGuard<'_, Latest> {
-        self.latest.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn source(&self) -> Result<&dyn Source> {
@@ -99,7 +96,7 @@ impl Indexer {
         if outcome.as_ref().is_err_and(|error| error.code == Code::Unsupported) {
             self.erase().await?;
         }
-        *self.latest() = Latest::default();
+        *self.latest.lock() = Latest::default();
         outcome
     }
 
@@ -172,7 +169,7 @@ impl SearchIndex for Indexer {
     }
 
     async fn report(&self) -> Report {
-        let (index, failure) = (&self.index, self.latest().failure.clone());
+        let (index, failure) = (&self.index, self.latest.lock().failure.clone());
         index.look_again().await;
         let is_building = index.site.turn.try_lock().is_err();
         let surveyed = match index.stock().await {
@@ -205,7 +202,7 @@ impl SearchIndex for Indexer {
 
     fn follow(&self, folders: Filter) {
         let site = &self.index.site;
-        if self.latest().rests_until.is_some_and(|until| Instant::now() < until)
+        if self.latest.lock().rests_until.is_some_and(|until| Instant::now() < until)
             || !site.manifest().exists()
         {
             return;
@@ -221,7 +218,7 @@ impl SearchIndex for Indexer {
                 Some(error) if error.code == Code::Unsupported => RESTS.1,
                 _ => (began.elapsed() * REST_FACTOR).clamp(RESTS.0, RESTS.1),
             };
-            *this.latest() = Latest { rests_until: Some(Instant::now() + rest), failure };
+            *this.latest.lock() = Latest { rests_until: Some(Instant::now() + rest), failure };
         });
     }
 

@@ -6,10 +6,11 @@ use std::io::ErrorKind;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 
 use corr_core::query::Filter;
 use corr_core::{Error, Result, digest};
+use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 use crate::key::Key;
@@ -32,7 +33,7 @@ impl Site {
     /// Both get the same site.
     pub(crate) fn at(folder: PathBuf) -> Arc<Self> {
         static ALL: Mutex<BTreeMap<PathBuf, Weak<Site>>> = Mutex::new(BTreeMap::new());
-        let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut all = ALL.lock();
         let known = all.entry(folder.clone()).or_default();
         let site = known.upgrade().unwrap_or_else(|| {
             let (turn, stop, changes) = Default::default();

@@ -1,8 +1,9 @@
 //! From a token to a person's answer, by the three ways to ask: host, dialog and terminal.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use jiff::Timestamp;
+use parking_lot::Mutex;
 
 use super::context::{MCP_PATIENCE, Trail};
 use super::execute::Run;

@@ -1,11 +1,12 @@
 //! What an operation may see and use while it serves one request.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
 use jiff::ZonedDateTime;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::{Guard, audit};
 use crate::account::Account;
@@ -67,8 +68,8 @@ impl Context {
         &self.setup.settings.policy
     }
 
-    pub(super) fn trail(&self) -> std::sync::MutexGuard<'_, Trail> {
-        self.trail.lock().expect("no panic while the trail is locked")
+    pub(super) fn trail(&self) -> MutexGuard<'_, Trail> {
+        self.trail.lock()
     }
 
     /// The accounts that the caller can see. To a mail operation, those that an id can belong to.

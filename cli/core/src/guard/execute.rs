@@ -1,7 +1,6 @@
 //! Runs a cleared plan inside its journal entry, so that nothing is lost or done twice.
 
 use std::collections::HashSet;
-use std::sync::MutexGuard;
 
 use jiff::Timestamp;
 
@@ -60,7 +59,7 @@ impl Run<'_> {
     /// Journals the write, or returns the entry that forbids it.
     fn begin(&self) -> Result<Result<JournalEntry, JournalEntry>> {
         let Self { cx, plan, judgement, .. } = self;
-        let _alone = cx.guard.journalling.lock().expect("no panic while journalling");
+        let _alone = cx.guard.journalling.lock();
         if let Some(earlier) = cx.blocking_entry(plan)? {
             return Ok(Err(earlier));
         }
@@ -184,22 +183,21 @@ impl Reply {
 impl Guard {
     /// A caller has the news of this write, so an identical one is now meant, and no repeat.
     pub fn heard(&self, write: &str) -> Result<()> {
-        self.unrecorded().iter_mut().for_each(|entry| entry.unheard &= entry.id != write);
+        self.unrecorded.lock().iter_mut().for_each(|entry| entry.unheard &= entry.id != write);
         self.host.store.acknowledge(write)
     }
 
-    fn unrecorded(&self) -> MutexGuard<'_, Vec<JournalEntry>> {
-        self.unrecorded.lock().expect("no panic while the journal catches up")
-    }
-
     pub(super) fn record_end(&self, entry: &JournalEntry) -> Result<()> {
-        self.host.store.record(entry, false).inspect_err(|_| self.unrecorded().push(entry.clone()))
+        self.host
+            .store
+            .record(entry, false)
+            .inspect_err(|_| self.unrecorded.lock().push(entry.clone()))
     }
 
     /// Records what a full disk had kept out of the journal.
     pub(super) fn catch_up(&self) {
         let store = &self.host.store;
-        self.unrecorded().retain(|entry| {
+        self.unrecorded.lock().retain(|entry| {
             let heard = || if entry.unheard { Ok(()) } else { store.acknowledge(&entry.id) };
             store.record(entry, false).and_then(|()| heard()).is_err()
         });

@@ -18,6 +18,7 @@ mod waiting;
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use tokio::sync::RwLock;
 
 pub(crate) use context::Context;
@@ -40,9 +41,9 @@ pub struct Guard {
     /// Each running write holds a share, so that taking it whole waits for them all.
     running: Arc<RwLock<()>>,
     /// Makes checking the journal and adding to it one step.
-    journalling: std::sync::Mutex<()>,
+    journalling: Mutex<()>,
     /// Writes that have ended, and that the journal had no room to say so of.
-    unrecorded: std::sync::Mutex<Vec<JournalEntry>>,
+    unrecorded: Mutex<Vec<JournalEntry>>,
     pub(crate) listings: Listings,
 }
 

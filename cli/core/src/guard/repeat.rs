@@ -24,7 +24,7 @@ struct Tidying<'a> {
 
 impl<'a> Tidying<'a> {
     fn claim(cx: &'a Context, write: &str) -> Result<Option<Self>> {
-        let _alone = cx.guard.journalling.lock().expect("no panic while journalling");
+        let _alone = cx.guard.journalling.lock();
         let entry = cx.entry(write)?;
         // Later, a missing copy may be one that the person has deleted.
         let is_recent = entry.time + DOUBT_LASTS > Timestamp::now();

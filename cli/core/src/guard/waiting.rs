@@ -1,8 +1,9 @@
 //! Writes that wait for approval. They live in memory only, and each runs at most once.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
+use parking_lot::Mutex;
 use subtle::ConstantTimeEq;
 use tokio::sync::watch;
 
@@ -118,26 +119,22 @@ impl Entry {
         }
     }
 
-    fn challenges(&self) -> MutexGuard<'_, Vec<String>> {
-        self.challenges.lock().expect("no panic while they are locked")
-    }
-
     pub(super) fn issue(&self) -> String {
-        let (mut open, challenge) = (self.challenges(), digest::random(26));
+        let (mut open, challenge) = (self.challenges.lock(), digest::random(26));
         open.truncate(MOST_QUESTIONS - 1);
         open.insert(0, challenge.clone());
         challenge
     }
 
     pub(super) fn redeem(&self, given: &str) -> bool {
-        let mut open = self.challenges();
+        let mut open = self.challenges.lock();
         let place = open.iter().position(|issued| issued.as_bytes().ct_eq(given.as_bytes()).into());
         place.map(|place| open.remove(place)).is_some()
     }
 
     /// A question that was dismissed cannot be answered afterwards.
     pub(super) fn withdraw_questions(&self) {
-        self.challenges().clear();
+        self.challenges.lock().clear();
     }
 }
 
@@ -147,13 +144,9 @@ pub(super) struct Waiting {
 }
 
 impl Waiting {
-    fn entries(&self) -> MutexGuard<'_, Vec<Arc<Entry>>> {
-        self.entries.lock().expect("no panic while the list is locked")
-    }
-
     /// Holds a write under `token`, or returns the identical one that already waits.
     pub(super) fn hold(&self, token: String, new: Pending) -> Result<Held> {
-        let mut entries = self.entries();
+        let mut entries = self.entries.lock();
         let (mut count, mut bytes) = (0, new.bytes());
         for entry in entries.iter() {
             let Some(old) = entry.pending() else { continue };
@@ -196,7 +189,7 @@ impl Waiting {
     pub(super) fn take_same(&self, cx: &Context, plan: &Plan) -> Option<Arc<Entry>> {
         let is_same =
             |entry: &&Arc<Entry>| entry.pending().is_some_and(|old| old.is_same_write(cx, plan));
-        let entry = self.entries().iter().find(is_same).cloned()?;
+        let entry = self.entries.lock().iter().find(is_same).cloned()?;
         entry.leave(|_| State::Running).map(|_| entry)
     }
 
@@ -205,17 +198,17 @@ impl Waiting {
         let is_it = |entry: &&Arc<Entry>| {
             bool::from(entry.token.as_bytes().ct_eq(token.as_bytes())) && entry.caller == *caller
         };
-        self.entries().iter().find(is_it).cloned()
+        self.entries.lock().iter().find(is_it).cloned()
     }
 
     /// Anyone's write, by its id or token: for the person, who oversees them all.
     pub(super) fn by_name(&self, name: &str) -> Option<Arc<Entry>> {
         let of_token = id_of(name);
-        self.entries().iter().find(|entry| entry.id == name || entry.id == of_token).cloned()
+        self.entries.lock().iter().find(|entry| entry.id == name || entry.id == of_token).cloned()
     }
 
     pub(super) fn previews(&self, wanted: impl Fn(&Caller) -> bool) -> Vec<Preview> {
-        let entries = self.entries();
+        let entries = self.entries.lock();
         let pending = entries.iter().filter(|e| wanted(&e.caller)).filter_map(|e| e.pending());
         pending.map(|pending| pending.preview.clone()).collect()
     }

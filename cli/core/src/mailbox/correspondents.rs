@@ -1,10 +1,10 @@
 //! Warnings about recipients, from whom the account has written to before. Kept in memory only.
 
 use std::collections::{BTreeSet, HashSet};
-use std::sync::Mutex;
 use std::time::Duration;
 
 use futures_util::future::try_join;
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::account::Account;
 use crate::mail::ports::{Freshness, Search};
@@ -29,8 +29,8 @@ struct Known {
 }
 
 impl Correspondents {
-    fn known(&self) -> std::sync::MutexGuard<'_, Known> {
-        self.0.lock().expect("no panic while it is locked")
+    fn known(&self) -> MutexGuard<'_, Known> {
+        self.0.lock()
     }
 
     pub(super) fn learn<'a>(&self, recipients: impl IntoIterator<Item = &'a Address>) {

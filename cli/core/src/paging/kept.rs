@@ -3,9 +3,10 @@
 
 use std::any::Any;
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use parking_lot::{Mutex, MutexGuard};
 use serde::Serialize;
 
 use crate::account::Account;
@@ -100,6 +101,6 @@ impl Listings {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().expect("no panic while listings are kept")
+        self.0.lock()
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! `looking` decides when each source is read, `queue` keeps what is found, and `sinks` tells of it.
 
+mod consent;
+mod dispatches;
 mod looking;
 mod narrowing;
 mod queue;
@@ -9,7 +11,7 @@ mod sinks;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -17,6 +19,7 @@ use corr_core::guard::{Approved, Guard};
 use corr_core::monitor::{Event, Health, Monitoring, Runner, Scope, Watch};
 use corr_core::{Error, Result};
 use corr_local::Home;
+use parking_lot::Mutex;
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 use tokio::time::timeout;
@@ -56,10 +59,6 @@ impl Shared {
         self.generation.send_modify(|generation| *generation += 1);
     }
 
-    fn problems(&self) -> MutexGuard<'_, BTreeMap<(String, String), String>> {
-        self.problems.lock().expect("no panic while the problems are locked")
-    }
-
     /// Notes what now fails in one part of a monitor, if anything does.
     fn report(&self, watch: &Watch, part: &str, error: Option<&Error>) {
         let key = (watch.account.id.clone(), part.to_owned());
@@ -67,9 +66,9 @@ impl Shared {
             Some(Error { message, hint, code }) => {
                 tracing::debug!(part, ?code, "a monitor fails");
                 let text = format!("{part}: {message}. {}", hint.as_deref().unwrap_or_default());
-                self.problems().insert(key, text.trim_end().to_owned())
+                self.problems.lock().insert(key, text.trim_end().to_owned())
             }
-            None => self.problems().remove(&key),
+            None => self.problems.lock().remove(&key),
         };
     }
 }
@@ -138,7 +137,7 @@ impl Monitors {
             running.extract_if(.., |(it, _)| !is_wanted(it)).collect::<Vec<_>>()
         {
             tasks.shutdown().await;
-            self.shared.problems().retain(|(account, _), _| *account != watch.account.id);
+            self.shared.problems.lock().retain(|(account, _), _| *account != watch.account.id);
         }
         let watches = wanted?;
         self.is_on.store(true, Ordering::Relaxed);
@@ -229,7 +228,7 @@ impl Monitoring for Monitors {
         }
         let mut health =
             Health { waiting: self.shared.queue.waiting(account)?, ..Health::default() };
-        let problems = self.shared.problems().clone().into_iter();
+        let problems = self.shared.problems.lock().clone().into_iter();
         health.problems.extend(problems.filter(|((of, _), _)| of == account).map(|(_, text)| text));
         for sink in Sink::ALL {
             let standing = self.shared.queue.standing(account, sink)?;

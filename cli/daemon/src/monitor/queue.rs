@@ -1,15 +1,16 @@
-//! The SQLite file of the monitors: their cursors, their events, and how far each sink has come.
+//! The SQLite file of the monitors: their cursors and their events.
 //!
 //! Without the consent to queueing, an account's events go into a table that is only in memory.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use corr_core::guard::Guard;
 use corr_core::monitor::{Change, Event, Finding, Scope, Source, Watch};
 use corr_core::{Code, Error, Result};
 use corr_database::Format;
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use rusqlite::{Connection, OptionalExtension, Row, Transaction, params};
 use serde_json::json;
 
@@ -43,15 +44,6 @@ pub(super) enum Audience {
     Sinks,
 }
 
-/// How far a sink has come.
-pub(super) struct Standing {
-    pub(super) told: i64,
-    /// In a row.
-    pub(super) failures: u32,
-    pub(super) cause: Option<String>,
-    pub(super) dispatches_this_hour: u32,
-}
-
 fn open(path: &Path) -> Result<Connection> {
     let db = FORMAT.open_or_create(path)?;
     db.execute_batch(
@@ -63,7 +55,7 @@ fn open(path: &Path) -> Result<Connection> {
     Ok(db)
 }
 
-fn words(sources: &[Source]) -> String {
+pub(super) fn words(sources: &[Source]) -> String {
     json!(sources).to_string()
 }
 
@@ -88,7 +80,7 @@ fn queued(db: &Connection, account: &str) -> rusqlite::Result<i64> {
 }
 
 /// Removes the acknowledged events that no sink has yet to get.
-fn sweep(db: &Connection) -> rusqlite::Result<()> {
+pub(super) fn sweep(db: &Connection) -> rusqlite::Result<()> {
     TABLES.iter().try_for_each(|table| {
         let remove = format!(
             "DELETE FROM {table} AS event WHERE is_acknowledged AND NOT EXISTS
@@ -109,11 +101,14 @@ impl Queue {
     }
 
     pub(super) fn close(&self) {
-        self.connection.lock().expect("no panic while the queue is locked").take();
+        self.connection.lock().take();
     }
 
-    fn with<T>(&self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T> {
-        let mut connection = self.connection.lock().expect("no panic while the queue is locked");
+    pub(super) fn with<T>(
+        &self,
+        work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>,
+    ) -> Result<T> {
+        let mut connection = self.connection.lock();
         let db = match &mut *connection {
             Some(db) => db,
             closed => closed.insert(open(&self.path)?),
@@ -122,26 +117,15 @@ impl Queue {
     }
 
     /// Runs `work` in one transaction, and leaves nothing of what it removed in the log.
-    fn erasing(&self, work: &dyn Fn(&Transaction) -> rusqlite::Result<()>) -> Result<()> {
+    pub(super) fn erasing(
+        &self,
+        work: &dyn Fn(&Transaction) -> rusqlite::Result<()>,
+    ) -> Result<()> {
         self.with(|db| {
             let transaction = db.transaction()?;
             work(&transaction)?;
             transaction.commit()?;
             db.execute_batch("PRAGMA main.wal_checkpoint(TRUNCATE)")
-        })
-    }
-
-    /// Forgets all that these monitors no longer have the consent for. A new sink starts at now.
-    pub(super) fn conform(&self, watches: &[Watch]) -> Result<()> {
-        self.erasing(&|db| {
-            let ids =
-                json!(watches.iter().map(|it| &it.account.id).collect::<Vec<_>>()).to_string();
-            for table in ["cursors", "seen", "sinks", "dispatches"].iter().chain(&TABLES) {
-                let others = "account NOT IN (SELECT value FROM json_each(?))";
-                db.execute(&format!("DELETE FROM {table} WHERE {others}"), [&ids])?;
-            }
-            watches.iter().try_for_each(|watch| conform(db, watch))?;
-            sweep(db)
         })
     }
 
@@ -257,78 +241,6 @@ impl Queue {
             })
         })
     }
-
-    pub(super) fn standing(&self, account: &str, sink: Sink) -> Result<Option<Standing>> {
-        let find = "SELECT told, failures, cause, (SELECT count(*) FROM dispatches
-                        WHERE account = ?1 AND sink = ?2 AND abs(unixepoch() - time) < 3600)
-                    FROM sinks WHERE account = ?1 AND sink = ?2";
-        let standing = |row: &Row| {
-            let (told, failures, cause) = (row.get(0)?, row.get(1)?, row.get(2)?);
-            Ok(Standing { told, failures, cause, dispatches_this_hour: row.get(3)? })
-        };
-        self.with(|db| {
-            db.prepare_cached(find)?.query_row([account, sink.word()], standing).optional()
-        })
-    }
-
-    /// Counts a dispatch before it begins, so that one which brings the daemon down counts too.
-    pub(super) fn begin_dispatch(&self, account: &str, sink: Sink) -> Result<()> {
-        self.with(|db| {
-            db.execute("DELETE FROM dispatches WHERE abs(unixepoch() - time) >= 3600", [])?;
-            let add = "INSERT INTO dispatches VALUES (?, ?, unixepoch())";
-            db.execute(add, [account, sink.word()]).map(drop)
-        })
-    }
-
-    pub(super) fn end_dispatch(&self, account: &str, sink: Sink, now: &Standing) -> Result<()> {
-        let save =
-            "UPDATE sinks SET told = ?, failures = ?, cause = ? WHERE account = ? AND sink = ?";
-        let values = params![now.told, now.failures, now.cause, account, sink.word()];
-        self.with(|db| db.execute(save, values).and_then(|_| sweep(db)))
-    }
-
-    pub(super) fn close_breakers(&self, account: &str) -> Result<()> {
-        let reset = "UPDATE sinks SET failures = 0, cause = NULL WHERE account = ?";
-        self.with(|db| db.execute(reset, [account]).map(drop))
-    }
-}
-
-fn conform(db: &Transaction, watch: &Watch) -> rusqlite::Result<()> {
-    let (account, monitor) = (watch.account.id.as_str(), &watch.monitor);
-    narrowing::scrub(db, watch)?;
-    for table in ["cursors"].iter().chain(&TABLES) {
-        let unwatched =
-            "account = ? AND source NOT IN (SELECT value FROM json_each(?) UNION SELECT ?)";
-        let values = [account, &words(&monitor.sources), narrowing::ROW];
-        db.execute(&format!("DELETE FROM {table} WHERE {unwatched}"), values)?;
-    }
-    if monitor.queue {
-        db.execute(
-            "INSERT INTO main.events SELECT * FROM live.events WHERE account = ?",
-            [account],
-        )?;
-    }
-    let unused = TABLES[usize::from(monitor.queue)];
-    db.execute(&format!("DELETE FROM {unused} WHERE account = ?"), [account])?;
-    for table in TABLES.iter().filter(|_| !monitor.content) {
-        let holding = "account = ? AND coalesce(sender, title) IS NOT NULL";
-        let blank = format!("UPDATE {table} SET sender = NULL, title = NULL WHERE {holding}");
-        db.execute(&blank, [account])?;
-    }
-    for sink in Sink::ALL {
-        let identity = sink.identity(monitor);
-        let values = params![account, sink.word(), identity];
-        db.execute(
-            "DELETE FROM sinks WHERE account = ? AND sink = ? AND identity IS NOT ?",
-            values,
-        )?;
-        if identity.is_some() {
-            let start = "INSERT OR IGNORE INTO sinks (account, sink, identity, told)
-                         SELECT ?, ?, ?, last FROM counter";
-            db.execute(start, values)?;
-        }
-    }
-    Ok(())
 }
 
 /// Drops what has expired and, if the queue is still full, what every runner and destination has

@@ -18,7 +18,8 @@ use serde_json::json;
 use tokio::time::{sleep, timeout};
 
 use super::Shared;
-use super::queue::{Audience, Standing};
+use super::dispatches::Standing;
+use super::queue::Audience;
 
 /// So many failures in a row open the circuit breaker.
 const FAILURES: u32 = 5;
@@ -150,7 +151,10 @@ async fn post(destination: &Destination, batch: &Batch) -> Result<()> {
     });
     let client = Client::new(Origins::exactly(&url), trust, None).without_redirects();
     let request = Request::new("POST", url).body("application/json", json!(batch).to_string());
-    let late = |_| Error::new(Code::Network, "the destination took too long to answer");
+    let late = |_| {
+        let seconds = POST_PATIENCE.as_secs();
+        Error::new(Code::Network, format!("the destination did not answer in {seconds} s"))
+    };
     let answer = timeout(POST_PATIENCE, client.write(request.most_bytes(ANSWER_BYTES))).await;
     match answer.map_err(late)??.status {
         200..300 => Ok(()),

@@ -1,7 +1,7 @@
 //! The demo's chat workspace. It lives in memory, so what is written there lasts until the daemon
 //! stops, and reaches nobody.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use corr_core::chat::ports::{ChatChanges, ChatReader, ChatWriter, Page, Search};
@@ -13,6 +13,7 @@ use corr_core::collection::{Freshness, Listed, Revision};
 use corr_core::mail::File;
 use corr_core::{Error, Result, WriteError, WriteResult, digest, text};
 use jiff::{SignedDuration, Timestamp};
+use parking_lot::Mutex;
 
 /// A message a line: conversation, the line that its thread starts on, age in minutes, author, text
 /// and the name of a file.
@@ -130,13 +131,9 @@ impl Entry {
 }
 
 impl Workspace {
-    fn entries(&self) -> MutexGuard<'_, Vec<Entry>> {
-        self.entries.lock().expect("no panic while the sample is locked")
-    }
-
     /// The oldest first.
     fn messages(&self, wanted: &dyn Fn(&Entry) -> bool) -> Vec<Message> {
-        let entries = self.entries();
+        let entries = self.entries.lock();
         let live = || entries.iter().filter(|entry| !entry.is_deleted);
         let counted = |Entry { message, .. }: &Entry| {
             let replies =
@@ -215,7 +212,7 @@ impl ChatReader for Workspace {
     }
 
     async fn file(&self, key: &MessageKey, file: &str) -> Result<File> {
-        let entries = self.entries();
+        let entries = self.entries.lock();
         let entry = entries.iter().find(|entry| entry.message.key == *key && !entry.is_deleted);
         entry
             .and_then(|entry| entry.files.get(file.parse::<usize>().ok()?).cloned())
@@ -233,12 +230,12 @@ impl ChatReader for Workspace {
         token: Option<&str>,
     ) -> Result<ChatChanges> {
         let since = token.and_then(|token| token.strip_prefix(&self.epoch)?.parse::<usize>().ok());
-        let latest = self.entries().iter().map(|entry| entry.change).max().unwrap_or_default();
+        let latest = self.entries.lock().iter().map(|entry| entry.change).max().unwrap_or_default();
         let is_news = |entry: &Entry| {
             entry.is_in(conversation, thread.map(|key| &key.message)) && Some(entry.change) > since
         };
         let changed = whole(self.messages(&is_news));
-        let entries = self.entries();
+        let entries = self.entries.lock();
         let gone =
             entries.iter().filter(|entry| since.is_some() && entry.is_deleted && is_news(entry));
         let removed = gone.map(|entry| entry.message.key.clone()).collect();
@@ -258,7 +255,7 @@ impl ChatReader for Workspace {
 #[async_trait]
 impl ChatWriter for Workspace {
     async fn apply(&self, _: &Seat, write: &ChatWrite) -> WriteResult<Option<Message>> {
-        let mut entries = self.entries();
+        let mut entries = self.entries.lock();
         let change = entries.iter().map(|entry| entry.change).max().unwrap_or_default() + 1;
         let mut at = entries.len();
         if let Some(target) = write.target() {

@@ -7,11 +7,11 @@ mod journal;
 mod kept;
 
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use corr_core::Result;
 use corr_database::Format;
+use parking_lot::Mutex;
 use rusqlite::Connection;
 
 const FORMAT: Format = Format {
@@ -44,7 +44,7 @@ impl Database {
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T> {
-        let mut connection = self.connection.lock().expect("no panic while the store is locked");
+        let mut connection = self.connection.lock();
         work(&mut connection).map_err(|error| {
             self.failures.fetch_add(1, Ordering::Relaxed);
             FORMAT.failure(&self.path, &error)

@@ -5,12 +5,11 @@ mod keyring;
 mod parts;
 mod store;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use async_trait::async_trait;
 use corr_core::config::SecretHandle;
 use corr_core::route::SecretSource;
 use corr_core::{Code, Error, Result};
+use parking_lot::Mutex;
 use secrecy::{ExposeSecret, SecretString};
 
 pub use self::keyring::{NO_KEYRING, NO_TOOL, enrol, forget, keyring_obstacle};
@@ -78,10 +77,6 @@ impl Secret {
         Self { account: account.to_owned(), handle, kind, turn, latest }
     }
 
-    fn latest(&self) -> MutexGuard<'_, Latest> {
-        self.latest.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     async fn fetch(&self) -> Result<SecretString> {
         let (account, (what, flag)) = (&self.account, self.kind.words());
         let (fetched, hint) = match &self.handle {
@@ -115,10 +110,10 @@ impl Secret {
 #[async_trait]
 impl SecretSource for Secret {
     async fn reveal(&self) -> Result<SecretString> {
-        let fetches_before = self.latest().fetches;
+        let fetches_before = self.latest.lock().fetches;
         let _turn = self.turn.lock().await;
         {
-            let latest = self.latest();
+            let latest = self.latest.lock();
             // A failure is shared with those who waited for it, but not with later callers.
             let is_fresh = latest.fetches != fetches_before;
             if let Some(outcome) = latest.outcome.as_ref().filter(|kept| kept.is_ok() || is_fresh) {
@@ -126,13 +121,13 @@ impl SecretSource for Secret {
             }
         }
         let outcome = self.fetch().await;
-        let mut latest = self.latest();
+        let mut latest = self.latest.lock();
         *latest = Latest { fetches: latest.fetches + 1, outcome: Some(outcome.clone()) };
         outcome
     }
 
     fn refused(&self) {
-        self.latest().outcome = None;
+        self.latest.lock().outcome = None;
     }
 
     fn is_token(&self) -> bool {

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
 use corr_core::{Code, Error, Result};
 use corr_local::chromium::Pipes;
+use parking_lot::Mutex;
 use secrecy::zeroize::Zeroizing;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -95,9 +96,7 @@ impl Pipe {
         params: Value,
     ) -> Result<Value> {
         let (id, (answer, answered)) = (self.next_id.fetch_add(1, Relaxed), oneshot::channel());
-        (self.waiting.lock().unwrap_or_else(PoisonError::into_inner).as_mut())
-            .ok_or_else(closed)?
-            .insert(id, answer);
+        (self.waiting.lock().as_mut()).ok_or_else(closed)?.insert(id, answer);
         self.write(id, session, method, params);
         // The browser's own words are left out, since they may quote a page.
         let refused = || Error::new(Code::Local, format!("the browser refused {method}"));
@@ -132,7 +131,7 @@ impl Pipe {
 }
 
 fn listen(mut answers: impl BufRead, waiting: &Waiting, pause: &mpsc::Sender<Value>) {
-    let waiting = || waiting.lock().unwrap_or_else(PoisonError::into_inner);
+    let waiting = || waiting.lock();
     loop {
         let mut bytes = Zeroizing::new(Vec::new());
         answers.by_ref().take(MESSAGE_BYTES).read_until(0, &mut bytes).ok();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -12,6 +12,7 @@ use corr_core::mail::Address;
 use corr_core::route::SecretSource;
 use corr_core::{Code, Error, Result, digest};
 use corr_local::Home;
+use parking_lot::{Mutex, MutexGuard};
 use secrecy::SecretString;
 use serde_json::json;
 use url::Url;
@@ -45,7 +46,7 @@ pub struct Session {
 }
 
 fn states() -> MutexGuard<'static, BTreeMap<Profile, State>> {
-    STATES.lock().unwrap_or_else(PoisonError::into_inner)
+    STATES.lock()
 }
 
 /// Returns once no browser runs.
@@ -218,7 +219,7 @@ impl SecretSource for Session {
         renewed.await.map_err(|error| self.advised(error))
     }
 
-    /// A new authorization that is refused is kept: a 403 may be about that one request.
+    /// A new authorization that is refused is kept, until the next request finds it refused too.
     fn refused(&self) {}
 
     fn is_token(&self) -> bool {

@@ -1,13 +1,13 @@
 //! What is remembered between calls: the seat, the conversations and a bounded set of names.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use corr_core::chat::{Conversation, Person, PersonKey, Seat};
 use corr_core::collection::Listed;
 use corr_core::text::clean_line;
 use corr_core::{Error, Result};
+use parking_lot::Mutex;
 
 use crate::provider::Directory;
 
@@ -56,10 +56,6 @@ pub(crate) struct Lookup<'a> {
     missing: BTreeSet<String>,
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().expect("no panic while something is remembered")
-}
-
 impl<T> Default for Known<T> {
     fn default() -> Self {
         Self { value: Mutex::default(), asking: tokio::sync::Mutex::default() }
@@ -76,17 +72,17 @@ impl<T: Clone> Known<T> {
     }
 
     pub(crate) fn peek(&self) -> Option<T> {
-        locked(&self.value).clone()
+        self.value.lock().clone()
     }
 
     pub(crate) async fn renew(&self, ask: impl Future<Output = Result<T>>) -> Result<T> {
         let value = ask.await?;
-        *locked(&self.value) = Some(value.clone());
+        *self.value.lock() = Some(value.clone());
         Ok(value)
     }
 
     pub(crate) fn forget(&self) {
-        *locked(&self.value) = None;
+        *self.value.lock() = None;
     }
 }
 
@@ -99,7 +95,7 @@ impl Memory {
     }
 
     pub(crate) fn forget_names(&self) {
-        *locked(&self.names) = Names::default();
+        *self.names.lock() = Names::default();
     }
 
     pub(crate) fn put(&self, key: &str, mut named: Named) {
@@ -107,7 +103,7 @@ impl Memory {
             name.truncate(name.floor_char_boundary(LONGEST));
         }
         if key.len() <= LONGEST {
-            locked(&self.names).put(key.to_owned(), (Instant::now(), named));
+            self.names.lock().put(key.to_owned(), (Instant::now(), named));
         }
     }
 
@@ -116,7 +112,7 @@ impl Memory {
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<Named> {
-        let mut names = locked(&self.names);
+        let mut names = self.names.lock();
         if let Some((key, entry)) = names.old.remove_entry(key) {
             names.put(key, entry);
         }
@@ -206,7 +202,7 @@ mod tests {
             assert!(matches!(memory.get("often"), Some(Named::Label(x)) if x.len() == LONGEST));
         }
         assert!(memory.get("0").is_none());
-        let names = locked(&memory.names);
+        let names = memory.names.lock();
         assert!(names.young.len() + names.old.len() <= 2 * GENERATION);
     }
 }

@@ -4,10 +4,10 @@
 //! which of the two is asking, so a loop is known by how often it has found nothing.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use corr_core::{Code, Error, Result};
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::provider::{Scope, root};
 
@@ -26,7 +26,7 @@ fn key(scope: Scope<'_>) -> (String, Option<String>) {
 
 impl Polls {
     fn of_the_day(&self) -> MutexGuard<'_, Counts> {
-        let mut counts = self.0.lock().expect("no panic while polls are counted");
+        let mut counts = self.0.lock();
         counts.retain(|_, (_, since)| since.elapsed() < DAY);
         counts
     }

@@ -113,11 +113,11 @@ impl Gmail {
     /// Takes the answer to [`Self::labels_call`].
     pub(crate) fn note_labels(&self, answer: &Answer) -> Result<Arc<Labels>> {
         let labels = Labels::of(list(&answer.json::<Value>()?["labels"]));
-        Ok(self.kept_labels().insert(Arc::new(labels)).clone())
+        Ok(self.labels.lock().insert(Arc::new(labels)).clone())
     }
 
     pub(crate) async fn known_labels(&self) -> Result<Arc<Labels>> {
-        let known = self.kept_labels().clone();
+        let known = self.labels.lock().clone();
         match known {
             Some(known) => Ok(known),
             None => self.current_labels().await,

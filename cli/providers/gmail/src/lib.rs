@@ -13,7 +13,7 @@ mod view;
 mod watch;
 mod write;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -28,6 +28,7 @@ use corr_core::route::Login;
 use corr_core::{Result, WriteResult};
 use corr_rest::mail::{each_of, latest_in};
 use corr_rest::{Api, Call, Quota, google};
+use parking_lot::Mutex;
 
 use self::labels::Labels;
 use self::memory::Memory;
@@ -54,10 +55,6 @@ impl Gmail {
 
     fn get(&self, segments: &[&str], cost: u32) -> Call {
         self.api.call("GET", segments).costing(cost)
-    }
-
-    fn kept_labels(&self) -> std::sync::MutexGuard<'_, Option<Arc<Labels>>> {
-        self.labels.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

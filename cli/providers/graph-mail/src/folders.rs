@@ -12,7 +12,7 @@ use corr_rest::{Answer, Call, text};
 use serde_json::{Map, Value};
 use url::Url;
 
-use crate::{GraphMail, locked};
+use crate::GraphMail;
 
 /// Their names are translated, and a folder does not say which it is.
 const WELL_KNOWN: [(&str, Role); 6] = [
@@ -104,7 +104,7 @@ impl Tree {
 
 impl GraphMail {
     pub(crate) async fn known_tree(&self) -> Result<Arc<Tree>> {
-        let known = locked(&self.tree).clone();
+        let known = self.tree.lock().clone();
         match known {
             Some(known) => Ok(known),
             None => self.fresh_tree().await,
@@ -112,7 +112,7 @@ impl GraphMail {
     }
 
     pub(crate) async fn current_tree(&self) -> Result<Arc<Tree>> {
-        let Some(known) = locked(&self.tree).clone() else { return self.fresh_tree().await };
+        let Some(known) = self.tree.lock().clone() else { return self.fresh_tree().await };
         self.note_changes(&known, self.api.read(&self.changes_call(&known)).await?).await
     }
 
@@ -161,6 +161,6 @@ impl GraphMail {
         let (entries, roles) = (known.entries.clone(), known.roles.clone());
         let mut tree = Tree { entries, roles, link, ..Tree::default() };
         tree.follow(changes.items);
-        Ok(locked(&self.tree).insert(Arc::new(tree)).clone())
+        Ok(self.tree.lock().insert(Arc::new(tree)).clone())
     }
 }

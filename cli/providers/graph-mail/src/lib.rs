@@ -12,7 +12,7 @@ mod watch;
 mod write;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use corr_core::mail::ports::{
@@ -23,6 +23,7 @@ use corr_core::monitor::Arrivals;
 use corr_core::{Result, WriteResult};
 use corr_rest::mail::{each_of, latest_in};
 use corr_rest::{Api, Call, graph};
+use parking_lot::Mutex;
 
 use self::folders::Tree;
 use self::row::State;
@@ -146,8 +147,4 @@ impl MailSender for GraphMail {
     fn files_own_copy(&self) -> bool {
         true
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -8,8 +8,8 @@ use corr_rest::{Answer, Call, list, text};
 use jiff::Timestamp;
 use serde_json::Value;
 
+use crate::GraphMail;
 use crate::folders::Tree;
-use crate::{GraphMail, locked};
 
 const PROPERTIES: &str = "parentFolderId,conversationId,isRead,isDraft,flag,categories,\
     hasAttachments,sentDateTime,receivedDateTime,internetMessageId,internetMessageHeaders,subject,\
@@ -63,7 +63,7 @@ impl GraphMail {
     }
 
     pub(crate) fn remember(&self, id: &str, state: State) {
-        let mut states = locked(&self.states);
+        let mut states = self.states.lock();
         if states.len() >= MOST_STATES {
             states.clear();
         }
@@ -71,10 +71,7 @@ impl GraphMail {
     }
 
     pub(crate) fn last_seen(&self, message: &Locator) -> Option<State> {
-        locked(&self.states)
-            .get(&message.item)
-            .filter(|seen| seen.folder == message.folder)
-            .cloned()
+        self.states.lock().get(&message.item).filter(|seen| seen.folder == message.folder).cloned()
     }
 }
 

@@ -15,10 +15,11 @@ mod reading;
 mod service;
 mod writing;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use corr_core::route::Login;
 use corr_rest::Api;
+use parking_lot::Mutex;
 use url::Url;
 
 use crate::service::{Calendar, Service};

@@ -14,6 +14,7 @@ use corr_core::{Code, Error, Result};
 use corr_formats::calendar::{Home, Series, Sieve};
 use futures_util::future::{join, join_all};
 use jiff::Timestamp;
+use parking_lot::MutexGuard;
 
 use crate::Calendars;
 use crate::graph::MOST_SERIES;
@@ -24,8 +25,8 @@ use crate::service::{Calendar, Found, Item, MOST_ITEMS, pieces, shifted};
 const NAMED: usize = 10;
 
 impl Calendars {
-    pub(crate) fn known(&self) -> std::sync::MutexGuard<'_, Option<Vec<Calendar>>> {
-        self.known.lock().expect("no panic while the list is copied")
+    pub(crate) fn known(&self) -> MutexGuard<'_, Option<Vec<Calendar>>> {
+        self.known.lock()
     }
 
     pub(crate) async fn calendars(&self, freshness: Freshness) -> Result<Vec<Calendar>> {

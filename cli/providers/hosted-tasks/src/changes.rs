@@ -1,12 +1,13 @@
 //! Changes since a token: by the vendor's own account, or else by comparing two listings.
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 
 use corr_core::collection::{Collection, Listed};
 use corr_core::task::ports::TaskChanges;
 use corr_core::{Result, digest};
 use jiff::ZonedDateTime;
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::Tasks;
 use crate::vendor::{Delta, Item, Scope};
@@ -25,7 +26,7 @@ pub(crate) struct Snapshots(Mutex<VecDeque<(String, Arc<Snapshot>)>>);
 
 impl Snapshots {
     fn all(&self) -> MutexGuard<'_, VecDeque<(String, Arc<Snapshot>)>> {
-        self.0.lock().expect("no panic while snapshots are noted")
+        self.0.lock()
     }
 
     fn get(&self, token: &str) -> Option<Arc<Snapshot>> {

@@ -15,11 +15,12 @@ mod upstream;
 mod vendor;
 mod writing;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use corr_core::collection::Collection;
 use corr_core::route::Login;
 use corr_rest::Api;
+use parking_lot::Mutex;
 
 pub struct Tasks {
     vendor: Box<dyn vendor::Vendor>,

@@ -29,18 +29,14 @@ pub(crate) struct Held {
 }
 
 impl Tasks {
-    fn known(&self) -> std::sync::MutexGuard<'_, Option<Vec<Collection>>> {
-        self.known.lock().expect("no panic while the lists are noted")
-    }
-
     async fn lists(&self, for_writing: bool) -> Result<Vec<Collection>> {
         let lists = self.vendor.lists(for_writing).await?;
-        *self.known() = Some(lists.clone());
+        *self.known.lock() = Some(lists.clone());
         Ok(lists)
     }
 
     pub(crate) fn forget_lists(&self) {
-        *self.known() = None;
+        *self.known.lock() = None;
     }
 
     pub(crate) async fn listing(&self, list: &str, scope: Scope) -> Result<Listing> {
@@ -191,7 +187,7 @@ impl Tasks {
     }
 
     async fn everything(&self, scope: Scope, now: &ZonedDateTime) -> Result<Listed<Task>> {
-        let known = self.known().clone().unwrap_or_default();
+        let known = self.known.lock().clone().unwrap_or_default();
         let likely: Vec<_> = known.iter().map(|list| list.key.0.as_str()).collect();
         let (lists, mut listings) = self.survey(&likely, scope, true).await?;
         let mut all = Listed::default();
@@ -236,7 +232,7 @@ impl Tasks {
 #[async_trait]
 impl CollectionReader for Tasks {
     async fn collections(&self, freshness: Freshness) -> Result<Vec<Collection>> {
-        let known = self.known().clone().filter(|_| freshness == Freshness::Known);
+        let known = self.known.lock().clone().filter(|_| freshness == Freshness::Known);
         match known {
             Some(lists) => Ok(lists),
             None => self.lists(true).await,

@@ -1,7 +1,6 @@
 //! TickTick's Open API, for which no contract is published.
 
 use std::collections::HashSet;
-use std::sync::{Mutex, MutexGuard};
 
 use async_trait::async_trait;
 use corr_core::collection::Collection;
@@ -14,6 +13,7 @@ use corr_rest::{Api, Complaint, Dialect, Trouble};
 use futures_util::future::{join, join_all};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use crate::fields::{Field, Fields, each, parsed, text, texts};
@@ -160,10 +160,6 @@ impl TickTick {
         Self { api, private: Mutex::default() }
     }
 
-    fn private(&self) -> MutexGuard<'_, HashSet<String>> {
-        self.private.lock().expect("no panic while the lists are noted")
-    }
-
     async fn projects(&self) -> Result<Vec<Value>> {
         let (mut all, mut seen) = (Vec::new(), HashSet::new());
         loop {
@@ -188,7 +184,7 @@ impl TickTick {
             let members: Vec<Value> = answer.ok()?.json().ok()?;
             members.iter().all(|member| member["self"] == true).then(|| list.key.0.clone())
         });
-        *self.private() = private.collect();
+        *self.private.lock() = private.collect();
     }
 
     async fn listing(&self, list: &str, scope: Scope) -> Result<Listing> {
@@ -229,7 +225,7 @@ impl Vendor for TickTick {
             self.note_private(&lists).await;
         }
         for list in &mut lists {
-            list.shared = !self.private().contains(&list.key.0);
+            list.shared = !self.private.lock().contains(&list.key.0);
         }
         let own =
             projects.iter().find(|one| text(&one["id"]).is_some_and(|id| id.starts_with(INBOX)));

@@ -1,7 +1,7 @@
 //! A stored grant, and the access token that comes of it.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, SystemTime};
 
 use async_trait::async_trait;
@@ -11,6 +11,7 @@ use corr_core::{Code, Error, Result};
 use corr_local::Home;
 use corr_local::secrets::{Handle, Store};
 use corr_local::turn::Turn;
+use parking_lot::Mutex;
 use secrecy::zeroize::Zeroizing;
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
@@ -126,7 +127,7 @@ impl Grant {
             secret: hosted.client_secret.as_ref().map(Handle::from),
         });
         let (store, key) = (store_of(hosted), config.grant_key(name, hosted, consent));
-        let mut slots = SLOTS.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slots = SLOTS.lock();
         slots.retain(|slot| slot.strong_count() > 0);
         let mut known = slots.iter().filter_map(Weak::upgrade);
         let slot = known.find(|slot| slot.key == key && slot.store == store).unwrap_or_else(|| {
@@ -172,7 +173,7 @@ impl Grant {
     async fn take(&self) -> Result<Option<SecretString>> {
         let mut unsaved = self.slot.unsaved.lock().await;
         let _turn = Turn::take(&self.slot.lock, PATIENCE).await?;
-        self.latest().outcome = None;
+        self.slot.latest.lock().outcome = None;
         let stored = unsaved.take().or(self.load().await.ok().flatten());
         let deleted = self.slot.store.delete(&self.slot.key).await;
         deleted.map_err(|cause| Error::local("delete the grant", cause))?;
@@ -196,19 +197,15 @@ impl Grant {
             let token = refresh.or(tokens.access_token);
             self.save(&Stored { token, refreshes: access.is_renewable, asked, granted }).await?;
             *unsaved = None;
-            self.latest().outcome = Some(Ok(access));
+            self.slot.latest.lock().outcome = Some(Ok(access));
             Ok(())
         })
         .await
     }
 
-    fn latest(&self) -> MutexGuard<'_, Latest> {
-        self.slot.latest.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// A token that still holds, or a failure that came after `renewals`.
     fn at_hand(&self, renewals: u64) -> Option<Result<SecretString>> {
-        let latest = self.latest();
+        let latest = self.slot.latest.lock();
         let is_new = latest.renewals != renewals;
         match latest.outcome.as_ref()? {
             Ok(access) if is_new || access.until.is_none_or(|until| SystemTime::now() < until) => {
@@ -310,7 +307,7 @@ async fn to_the_end<T: Send + 'static>(
 #[async_trait]
 impl SecretSource for Grant {
     async fn reveal(&self) -> Result<SecretString> {
-        let renewals = self.latest().renewals;
+        let renewals = self.slot.latest.lock().renewals;
         if let Some(token) = self.at_hand(renewals) {
             return token;
         }
@@ -321,7 +318,7 @@ impl SecretSource for Grant {
                 return shared;
             }
             let outcome = grant.refresh(&mut unsaved).await;
-            let mut latest = grant.latest();
+            let mut latest = grant.slot.latest.lock();
             *latest = Latest { renewals: latest.renewals + 1, outcome: Some(outcome.clone()) };
             outcome.map(|access| access.token)
         })
@@ -340,7 +337,7 @@ impl SecretSource for Grant {
         let is_refused = |outcome: &mut Result<Access>| {
             outcome.as_ref().is_ok_and(|a| a.token.expose_secret() == refused.expose_secret())
         };
-        let dropped = self.latest().outcome.take_if(is_refused);
+        let dropped = self.slot.latest.lock().outcome.take_if(is_refused);
         !matches!(dropped, Some(Ok(Access { is_renewable: false, .. })))
     }
 }

@@ -8,7 +8,7 @@ use corr_core::mail::{Counts, Folder, FolderKey, Locator, Role};
 use corr_core::text::clean;
 use corr_rest::outlook::{Listed, Shape, changed, readers};
 
-use crate::{OutlookMail, locked};
+use crate::OutlookMail;
 
 pub(crate) struct Tree {
     /// Those with a role first, then by name.
@@ -92,13 +92,13 @@ fn own_name(folder: &Listed) -> &str {
 
 impl OutlookMail {
     pub(crate) async fn known_tree(&self) -> Result<Arc<Tree>> {
-        let Some(known) = locked(&self.tree).clone() else { return self.current_tree().await };
+        let Some(known) = self.tree.lock().clone() else { return self.current_tree().await };
         Ok(known)
     }
 
     pub(crate) async fn current_tree(&self) -> Result<Arc<Tree>> {
         let tree = Arc::new(Tree::of(self.outlook.folders().await?)?);
-        Ok(locked(&self.tree).insert(tree).clone())
+        Ok(self.tree.lock().insert(tree).clone())
     }
 
     /// One that has these messages' folders, if they exist.

@@ -12,7 +12,7 @@ mod watch;
 mod write;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use corr_core::mail::ports::{
@@ -24,6 +24,7 @@ use corr_core::route::Login;
 use corr_core::{Result, WriteResult};
 use corr_rest::mail::each_of;
 use corr_rest::outlook::Outlook;
+use parking_lot::Mutex;
 use url::Url;
 
 use self::folders::Tree;
@@ -139,8 +140,4 @@ impl MailSender for OutlookMail {
     fn files_own_copy(&self) -> bool {
         true
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

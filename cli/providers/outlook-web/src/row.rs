@@ -14,7 +14,7 @@ use corr_rest::outlook::{Action, Shape, changed};
 use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::{OutlookMail, locked};
+use crate::OutlookMail;
 
 const ROW: &str = "item:ParentFolderId item:DateTimeSent item:DateTimeReceived item:Subject \
     item:Size item:HasAttachments item:IsDraft item:Flag item:Categories message:IsRead";
@@ -174,7 +174,7 @@ impl OutlookMail {
     /// Reads an item that has a [`header_shape`]. One in a folder that Outlook hides is gone.
     pub(crate) fn summary(&self, folders: &[Folder], row: &Row, item: &Value) -> Result<Summary> {
         let (folder, headers) = (folder_of(row, folders)?, headers(item, row)?);
-        let mut known = locked(&self.known);
+        let mut known = self.known.lock();
         if known.len() >= MOST_KNOWN {
             known.clear();
         }
@@ -191,7 +191,7 @@ impl OutlookMail {
     ) -> Result<Vec<Result<Summary>>> {
         let (mut all, mut unknown) = (Vec::new(), Vec::new());
         for row in rows {
-            match locked(&self.known).get(&row.locator.item).filter(|k| k.edition == row.edition) {
+            match self.known.lock().get(&row.locator.item).filter(|k| k.edition == row.edition) {
                 Some(known) => all.push(
                     folder_of(&row, folders)
                         .map(|folder| row.summary(folder, known.headers.clone())),
@@ -205,7 +205,7 @@ impl OutlookMail {
     }
 
     pub(crate) fn known_size(&self, message: &Locator) -> Option<u64> {
-        Some(locked(&self.known).get(&message.item)?.size)
+        Some(self.known.lock().get(&message.item)?.size)
     }
 }
 

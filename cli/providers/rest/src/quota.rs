@@ -1,10 +1,10 @@
 //! Keeps calls within what a vendor allows in a span of time.
 
 use std::collections::VecDeque;
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use corr_core::{Code, Error, Result};
+use parking_lot::Mutex;
 
 /// The longest wait for room. It leaves a call time to end within an agent host's minute.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -45,7 +45,7 @@ impl Quota {
 
     /// Gives the wait, as an error if it is too long and so nothing is reserved.
     fn reserve(&self, cost: u32, now: Instant, patience: Duration) -> Result<Duration, Duration> {
-        let mut charged = self.charged.lock().expect("no panic while costs are counted");
+        let mut charged = self.charged.lock();
         while charged.front().is_some_and(|(time, _)| *time + self.span <= now) {
             charged.pop_front();
         }

@@ -5,11 +5,11 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use corr_core::Result;
 use corr_core::collection::{Collection, CollectionKey, Kind, Listed};
 use corr_objects::{Changes, History, Shelved, Wanted};
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::folder::{Folder, Room};
 use crate::layout;
@@ -36,7 +36,7 @@ impl Store {
     }
 
     pub(crate) fn session(&self) -> Session<'_> {
-        let folders = self.folders.lock().unwrap_or_else(PoisonError::into_inner);
+        let folders = self.folders.lock();
         Session { root: &self.root, folders, history: &self.history }
     }
 }

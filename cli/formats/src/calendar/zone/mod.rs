@@ -4,7 +4,7 @@ mod defined;
 mod describe;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use corr_core::{Result, limits};
 use defined::Defined;
@@ -13,6 +13,7 @@ pub(super) use describe::copy_zones;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::{Offset, TimeZone};
+use parking_lot::Mutex;
 
 use super::time::instant_in;
 use super::{Frame, Time};
@@ -112,7 +113,7 @@ impl<'a> Zones<'a> {
     }
 
     fn zone(&self, id: String) -> Result<Zone> {
-        let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut found = self.found.lock();
         if let Some(zone) = found.get(&id) {
             return zone.clone();
         }

@@ -2,12 +2,13 @@
 //! or kept, and no answer depends on an event having arrived.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, Weak};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use corr_core::monitor::Ring;
 use corr_core::{Code, Error, Result, digest};
 use corr_transport::https::WebSocket;
+use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::time::timeout;
 
@@ -42,10 +43,6 @@ struct Stream {
     are_names_stale: bool,
     is_open: bool,
     used: Instant,
-}
-
-fn locked(stream: &Mutex<Stream>) -> MutexGuard<'_, Stream> {
-    stream.lock().expect("no panic while events are counted")
 }
 
 impl Stream {
@@ -93,7 +90,7 @@ impl Mattermost {
     /// channel. It is empty without a connection.
     pub(super) async fn mark(&self, channel: &str) -> String {
         let mut link = self.watch.0.lock().await;
-        link.stream.take_if(|stream| !locked(stream).is_open);
+        link.stream.take_if(|stream| !stream.lock().is_open);
         if link.stream.is_none() && link.refused.is_none_or(|time| time.elapsed() > REFUSED) {
             link.stream = self.open().await.ok().map(|(socket, stream)| {
                 let stream = Arc::new(Mutex::new(stream));
@@ -102,7 +99,9 @@ impl Mattermost {
             });
             link.refused = link.stream.is_none().then(Instant::now);
         }
-        let Some(mut stream) = link.stream.as_deref().map(locked) else { return String::new() };
+        let Some(mut stream) = link.stream.as_deref().map(Mutex::lock) else {
+            return String::new();
+        };
         stream.used = Instant::now();
         if std::mem::take(&mut stream.are_names_stale) {
             self.memory.forget_names();
@@ -149,7 +148,7 @@ async fn listen(mut socket: WebSocket, stream: Weak<Mutex<Stream>>) {
     loop {
         let event = timeout(UNUSED, next_event(&mut socket)).await.ok().flatten();
         let Some(stream) = stream.upgrade() else { return };
-        let mut stream = locked(&stream);
+        let mut stream = stream.lock();
         let Some(event) = event.filter(|_| stream.used.elapsed() < UNUSED) else {
             stream.is_open = false;
             return;

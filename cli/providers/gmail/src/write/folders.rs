@@ -50,7 +50,7 @@ pub(crate) async fn remove_empty_folder(gmail: &Gmail, key: &FolderKey) -> Write
         return Err(WriteError::Rejected(Folder::not_empty()));
     }
     let removed = gmail.api.change(&gmail.api.call("DELETE", &["labels", &key.0]).costing(5)).await;
-    *gmail.kept_labels() = None;
+    *gmail.labels.lock() = None;
     let look = async { gmail.current_labels().await.ok()?.get(&key.0).is_none().then_some(()) };
     settled(removed.map(drop), look).await
 }
@@ -77,7 +77,7 @@ async fn make_room(gmail: &Gmail, labels: &Labels, name: &str) -> WriteResult<()
 
 async fn name_label(gmail: &Gmail, call: Call, name: &str) -> WriteResult<Folder> {
     let answer = gmail.api.write(&call.json(&json!({"name": name})).costing(5)).await;
-    *gmail.kept_labels() = None;
+    *gmail.labels.lock() = None;
     let named = answer.and_then(|answer| answer.written()).map(|label: Value| {
         let key = FolderKey(corr_rest::text(&label["id"]).into());
         Folder { key, name: name.into(), role: None, shared: false, counts: None }

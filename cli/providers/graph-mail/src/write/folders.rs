@@ -7,8 +7,8 @@ use corr_rest::mail::settled;
 use corr_rest::{Call, text};
 use serde_json::{Value, json};
 
+use crate::GraphMail;
 use crate::folders::Tree;
-use crate::{GraphMail, locked};
 
 const ROOT: &str = "msgfolderroot";
 
@@ -62,7 +62,7 @@ pub(crate) async fn remove_empty_folder(graph: &GraphMail, key: &FolderKey) -> W
         tree.get(&key.0).is_none()
     })
     .await?;
-    *locked(&graph.tree) = None;
+    *graph.tree.lock() = None;
     Ok(())
 }
 
@@ -118,7 +118,7 @@ async fn change(
 async fn as_listed(graph: &GraphMail, id: String, name: &str) -> Folder {
     let listed = graph.current_tree().await.ok().and_then(|tree| tree.get(&id).cloned());
     listed.unwrap_or_else(|| {
-        *locked(&graph.tree) = None;
+        *graph.tree.lock() = None;
         Folder { key: FolderKey(id), name: name.into(), role: None, shared: false, counts: None }
     })
 }

@@ -3,7 +3,6 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
-use std::sync::PoisonError;
 
 use corr_core::collection::Kind;
 use corr_core::{Result, limits};
@@ -139,7 +138,7 @@ impl OutlookWeb {
     }
 
     async fn recall(&self, wanted: &Wanted<'_>) -> Result<Details> {
-        let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = || self.known.lock();
         let (mut details, mut unknown) = (Details::new(), Vec::new());
         for (id, version) in wanted {
             match known().get(*id).filter(|known| known.version == *version) {

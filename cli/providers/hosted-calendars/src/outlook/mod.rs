@@ -8,7 +8,6 @@ mod recurrence;
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Mutex;
 
 use async_trait::async_trait;
 use corr_core::calendar::{Conference, Instance};
@@ -26,6 +25,7 @@ use corr_rest::{Answer, Api, Call};
 use data_encoding::{BASE64, HEXUPPER};
 use futures_util::future::{join_all, try_join_all};
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use url::Url;
 

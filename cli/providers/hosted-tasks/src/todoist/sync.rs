@@ -2,10 +2,10 @@
 //! wait at the same time, so that a batch of writes stays far within the quota.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Mutex, MutexGuard};
 
 use corr_core::{Code, Error, Result, WriteError, WriteResult};
 use corr_rest::{Answer, Api, Call, Trouble};
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
@@ -92,7 +92,7 @@ impl Syncer {
     }
 
     pub(super) fn mirror(&self) -> MutexGuard<'_, Mirror> {
-        self.mirror.lock().expect("no panic while the mirror is in use")
+        self.mirror.lock()
     }
 
     fn call(&self, token: &str, commands: &[Value]) -> Call {
@@ -119,7 +119,7 @@ impl Syncer {
     /// The mirror is current afterwards. See [`status`] for what became of each command.
     pub(super) async fn send(&self, commands: Vec<Value>) -> Receipt {
         let (sender, mut receiver) = oneshot::channel();
-        self.waiting.lock().expect("no panic in the queue").push((commands, sender));
+        self.waiting.lock().push((commands, sender));
         // Others that were started with this one get to join it.
         tokio::task::yield_now().await;
         let _turn = self.turn.lock().await;
@@ -137,7 +137,7 @@ impl Syncer {
 
     async fn serve(&self) {
         let (commands, senders): (Vec<_>, Vec<_>) = {
-            let mut waiting = self.waiting.lock().expect("no panic in the queue");
+            let mut waiting = self.waiting.lock();
             // Whoever has given up must not have a write made later.
             waiting.retain(|(_, sender)| !sender.is_closed());
             let (mut count, mut bytes) = (0, 0);

@@ -3,10 +3,10 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use corr_core::{Code, Error, Result};
+use parking_lot::{Condvar, Mutex};
 
 /// Long enough for a scan that was just interrupted to notice.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -17,18 +17,14 @@ type Claims = BTreeMap<PathBuf, Option<String>>;
 static CLAIMS: Mutex<Claims> = Mutex::new(BTreeMap::new());
 static RELEASED: Condvar = Condvar::new();
 
-fn claims() -> MutexGuard<'static, Claims> {
-    CLAIMS.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 pub(crate) struct Claim {
     pub(super) root: PathBuf,
 }
 
 impl Claim {
     pub(crate) fn take(root: &Path) -> Result<Self> {
-        let waited = RELEASED.wait_timeout_while(claims(), PATIENCE, |all| all.contains_key(root));
-        let (mut all, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        let mut all = CLAIMS.lock();
+        RELEASED.wait_while_for(&mut all, |all| all.contains_key(root), PATIENCE);
         if all.contains_key(root) {
             return Err(Error::new(Code::Conflict, "an import into this account is running")
                 .hint("Wait for it, or interrupt it with Ctrl-C."));
@@ -38,17 +34,17 @@ impl Claim {
     }
 
     pub(super) fn runs(&self, import: &str) {
-        claims().insert(self.root.clone(), Some(import.to_owned()));
+        CLAIMS.lock().insert(self.root.clone(), Some(import.to_owned()));
     }
 
     pub(super) fn running(root: &Path) -> Option<String> {
-        claims().get(root)?.clone()
+        CLAIMS.lock().get(root)?.clone()
     }
 }
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        claims().remove(&self.root);
+        CLAIMS.lock().remove(&self.root);
         RELEASED.notify_all();
     }
 }

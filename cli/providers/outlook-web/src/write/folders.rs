@@ -8,8 +8,8 @@ use corr_rest::outlook::words::{folder, new_folder, property, target, typed, wel
 use corr_rest::outlook::{Action, Listed, Shape};
 use serde_json::{Value, json};
 
+use crate::OutlookMail;
 use crate::folders::Tree;
-use crate::{OutlookMail, locked};
 
 /// The id of the folder above one, which at the top there is not.
 type Parent = Option<String>;
@@ -71,7 +71,7 @@ pub(crate) async fn remove_empty_folder(mail: &OutlookMail, key: &FolderKey) -> 
     }
     let body = json!({ "FolderIds": [folder(&key.0)], "DeleteType": "SoftDelete" });
     let removed = change(mail, Action::DeleteFolder, body, &|tree| tree.get(key).is_none()).await;
-    locked(&mail.tree).take();
+    mail.tree.lock().take();
     removed
 }
 
@@ -126,7 +126,7 @@ async fn change(
 
 /// The folder as it is now listed. The change stands even if that cannot be learned.
 async fn described(mail: &OutlookMail, key: FolderKey, name: &str) -> Folder {
-    locked(&mail.tree).take();
+    mail.tree.lock().take();
     let listed = mail.current_tree().await.ok().and_then(|tree| tree.get(&key).cloned());
     listed.unwrap_or(Folder { key, name: name.into(), role: None, shared: false, counts: None })
 }

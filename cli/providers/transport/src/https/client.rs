@@ -1,11 +1,12 @@
 //! Requests to a reviewed set of origins: redirects, signing in, and when to try again.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use corr_core::route::{Login, Trust};
 use corr_core::{Code, Error, Result, WriteError, WriteResult};
 use hyper::header::AUTHORIZATION;
+use parking_lot::Mutex;
 use url::Url;
 
 use super::exchange::{self, Keep, Progress};
@@ -185,7 +186,7 @@ impl Client {
 
     fn pool(&self, url: &Url) -> Result<Arc<Pool>> {
         let server = self.origins.check(url)?;
-        let mut pools = self.pools.lock().expect("no panic while pools are listed");
+        let mut pools = self.pools.lock();
         if let Some(pool) = pools.iter().find(|pool| pool.server == server) {
             return Ok(pool.clone());
         }

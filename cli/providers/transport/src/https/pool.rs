@@ -1,10 +1,11 @@
 //! One client's connections to one server.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use corr_core::route::{Server, Trust};
 use corr_core::{Code, Error, Result};
+use parking_lot::Mutex;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::spares::{Idle, Spares};
@@ -43,7 +44,7 @@ impl Pool {
     pub(super) async fn lease(&self, longest_wait: Duration) -> Result<Lease<'_>> {
         let turn = self.turns.acquire().await.expect("the semaphore is never closed");
         let warm = {
-            let mut state = self.state();
+            let mut state = self.state.lock();
             std::iter::from_fn(|| state.idle.pop()).find_map(|idle| idle.alive(longest_wait))
         };
         let tls = match warm {
@@ -57,7 +58,7 @@ impl Pool {
     }
 
     pub(super) fn keep(&self, lease: Lease<'_>) {
-        self.state().idle.push(Idle::new(lease.tls));
+        self.state.lock().idle.push(Idle::new(lease.tls));
     }
 
     pub(super) fn expect_closing(&self) {
@@ -66,18 +67,19 @@ impl Pool {
 
     /// One broken connection usually means that the network changed under all of them.
     pub(super) fn drop_idle(&self) {
-        self.state().idle.clear();
+        self.state.lock().idle.clear();
     }
 
     pub(super) fn pause(&self, part: &str, length: Duration) {
-        let (now, mut state) = (Instant::now(), self.state());
+        let (now, mut state) = (Instant::now(), self.state.lock());
         state.pauses.retain(|(paused, until)| paused != part && *until > now);
         state.pauses.push((part.to_owned(), now + length.min(LONGEST_PAUSE)));
     }
 
     /// Sits out what is left of a pause, or refuses if that is longer than `patience`.
     pub(super) async fn wait(&self, part: &str, patience: Duration) -> Result<()> {
-        let until = self.state().pauses.iter().find(|pause| pause.0 == part).map(|pause| pause.1);
+        let until =
+            self.state.lock().pauses.iter().find(|pause| pause.0 == part).map(|pause| pause.1);
         let Some(left) = until.and_then(|until| until.checked_duration_since(Instant::now()))
         else {
             return Ok(());
@@ -88,9 +90,5 @@ impl Pool {
         }
         tokio::time::sleep(left).await;
         Ok(())
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().expect("no panic while connections are counted")
     }
 }

@@ -5,11 +5,12 @@
 //! so all accounts share two spares, which are closed soon. No credential has crossed a spare.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, SystemTime};
 
 use corr_core::Result;
 use corr_core::route::{Server, Trust};
+use parking_lot::Mutex;
 use rustls::client::Resumption;
 use tokio::task::JoinHandle;
 
@@ -51,7 +52,7 @@ pub(super) struct Spares {
 
 impl Spares {
     pub(super) fn of(server: &Server, trust: &Trust) -> Result<Arc<Self>> {
-        let mut all = ALL.lock().expect("no panic while servers are listed");
+        let mut all = ALL.lock();
         all.retain(|spares| spares.strong_count() > 0);
         let mut known = all.iter().filter_map(Weak::upgrade);
         if let Some(same) = known.find(|s| s.endpoint.server() == server && s.trust == *trust) {
@@ -76,7 +77,7 @@ impl Spares {
 
     /// The server has closed a connection after an answer.
     pub(super) fn stock(self: &Arc<Self>) {
-        self.fill(&mut self.queue());
+        self.fill(&mut self.opening.lock());
     }
 
     /// A spare, whose successor is begun at once.
@@ -84,14 +85,14 @@ impl Spares {
         let mut spare = None;
         for _ in 0..SPARES {
             let next = {
-                let mut queue = self.queue();
+                let mut queue = self.opening.lock();
                 let next = queue.pop_front()?;
                 self.fill(&mut queue);
                 next
             };
             let Ok(Ok(idle)) = next.await else {
                 // The server is away, and the request's own attempt will say why.
-                self.queue().drain(..).for_each(|opening| opening.abort());
+                self.opening.lock().drain(..).for_each(|opening| opening.abort());
                 break;
             };
             spare = idle.alive(longest_wait);
@@ -111,17 +112,13 @@ impl Spares {
             tokio::spawn(async move {
                 tokio::time::sleep(LIFE).await;
                 let Some(spares) = spares.upgrade() else { return };
-                let mut queue = spares.queue();
+                let mut queue = spares.opening.lock();
                 let index = queue.iter().position(|opening| opening.id() == id);
                 if let Some(unused) = index.and_then(|index| queue.remove(index)) {
                     unused.abort();
                 }
             });
         }
-    }
-
-    fn queue(&self) -> std::sync::MutexGuard<'_, Queue> {
-        self.opening.lock().expect("no panic while spares are counted")
     }
 }
 
