@@ -60,7 +60,8 @@ impl Imap {
         }
         let (replies, inbox) = self.pool.tour(&commands, &[Visit::to(INBOX)]).await?;
         for visited in inbox {
-            visited?;
+            let (selection, key) = (visited?.selection, FolderKey::of_name(INBOX));
+            locked(&self.indexes).entry(key).or_default().note_selection(&selection);
         }
         let namespaces = all_data(&replies).find_map(|data| match data {
             Data::Namespaces(namespaces) => Some(namespaces.clone()),

@@ -118,6 +118,10 @@ impl MailReader for Imap {
 
 #[async_trait]
 impl MailWriter for Imap {
+    async fn get_ready(&self) -> Result<()> {
+        self.pool.ready_for_write().await
+    }
+
     async fn mark(&self, messages: &[Locator], change: &MarkChange) -> Vec<WriteResult<Marks>> {
         write::mark(self, messages, change).await
     }

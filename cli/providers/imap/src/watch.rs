@@ -18,8 +18,8 @@ pub(crate) async fn visit(imap: &Imap, visit: Visit) -> Result<Visited> {
 pub(crate) async fn search(imap: &Imap, folder: &str, criteria: &str) -> Result<(u32, Uids)> {
     let (mut found, mut below) = (Uids::default(), String::new());
     loop {
-        let searches = vec![Command::new(format_args!("{criteria}{below}"))];
-        let mut visited = visit(imap, Visit { searches, ..Visit::to(folder) }).await?;
+        let criteria = Command::new(format_args!("{criteria}{below}"));
+        let mut visited = visit(imap, Visit::to(folder).search([criteria])).await?;
         let hits = visited.hits.pop().ok_or_else(Error::gone)?;
         let some = hits.uids?.without(&found);
         found = found.with(&some);

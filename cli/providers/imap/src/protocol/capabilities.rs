@@ -21,6 +21,16 @@ impl Capabilities {
         self.has("X-GM-EXT-1")
     }
 
+    pub(crate) fn is_dovecot(&self) -> bool {
+        self.has("I18NLEVEL=1") && self.has("THREAD=REFS")
+    }
+
+    /// Whether a search can save a few of its hits for a FETCH in the same flight. Before RFC 9394
+    /// a server could save them all instead; Dovecot before 2.3.11 saves none.
+    pub(crate) fn saves_first_hits(&self) -> bool {
+        self.is_dovecot() && self.has("SEARCHRES") && self.has("CONTEXT=SEARCH")
+    }
+
     /// The most messages that the server will look at in one command (RFC 9738).
     pub(crate) fn message_limit(&self) -> Option<usize> {
         self.0.iter().find_map(|name| name.strip_prefix("MESSAGELIMIT=")?.parse().ok())

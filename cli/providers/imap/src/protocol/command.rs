@@ -49,6 +49,12 @@ impl<'a> Command<'a> {
         Self::new(format_args!("UID FETCH {uids} (UID {items})")).about(Topic::Fetch)
     }
 
+    /// Fetches the last `count` messages of a folder that holds `size`, whatever their UIDs.
+    pub(crate) fn fetch_last(count: usize, size: usize, items: &str) -> Self {
+        let first = size.saturating_sub(count) + 1;
+        Self::new(format_args!("FETCH {first}:* (UID {items})")).about(Topic::Fetch)
+    }
+
     /// Commands after which the server has finished what came before and has caught up with other
     /// clients. One NOOP should do (RFC 3501, section 6.1.2), but Dovecot puts off that work until
     /// its input runs dry or four commands wait for it, and answers from a stale view until then.

@@ -55,7 +55,8 @@ impl Fetched {
         self.received = later.received.or(self.received);
         self.size = later.size.or(self.size);
         self.structure = later.structure.or(self.structure.take());
-        self.header = later.header.or(self.header.take());
+        // Two fetches may ask for fewer and for more fields, and be answered in either order.
+        self.header = self.header.take().into_iter().chain(later.header).max_by_key(Vec::len);
         self.sections.extend(later.sections);
     }
 

@@ -39,7 +39,7 @@ pub(crate) async fn last_added(
     count: usize,
 ) -> Result<Vec<Summary>> {
     let mailbox = imap.mailbox(folder).await?;
-    let visit = Visit { searches: vec![Command::new("UNDELETED")], ..Visit::to(&mailbox.name) };
+    let visit = Visit::to(&mailbox.name).search([Command::new("UNDELETED")]);
     let mut latest = Vec::new();
     for visited in imap.pool.visit(&[visit]).await? {
         let visited = visited?;

@@ -8,7 +8,7 @@ use super::scan::{Pace, Scan};
 use super::scope::{Question, Scope};
 use crate::message;
 use crate::protocol::{Command, Uids};
-use crate::session::Visit;
+use crate::session::{Query, Visit};
 
 /// Rows are asked for this many new UIDs before it is known whether there are any.
 const ARRIVALS: u32 = 64;
@@ -22,6 +22,8 @@ pub(super) struct Wants {
     pub(super) horizon: Option<Day>,
     /// The messages to search next.
     pub(super) window: Uids,
+    /// Before a folder's UIDs are known: how many of its last messages' rows, and dates.
+    pub(super) last: Option<(usize, usize)>,
 }
 
 type Searches = Vec<(Question, Command<'static>)>;
@@ -50,13 +52,22 @@ impl Scope {
         }
         let mut visits = Vec::new();
         for share in shares.into_iter().chain([last]) {
-            let (questions, searches): (Vec<_>, _) = share.into_iter().unzip();
-            self.questions.extend(questions);
+            self.questions.extend(share.iter().map(|(question, _)| *question));
+            let searches = share.into_iter().map(|(question, criteria)| {
+                let brings_rows =
+                    matches!(question, Question::Matches) && self.filter != Filter::ANY;
+                Query { criteria, items: brings_rows.then(message::row) }
+            });
+            let searches = searches.collect();
             visits.push(Visit { searches, is_slow, ..Visit::to(&self.mailbox.name) });
         }
         wants.dates = wants.dates.without(&rows);
         let last = visits.pop().unwrap_or_default().fetch(rows, message::row());
-        let last = last.fetch(wants.dates.clone(), message::DATES);
+        let mut last = last.fetch(wants.dates.clone(), message::DATES);
+        if let (Some((rows, dates)), (size @ 1.., _)) = (wants.last, index.extent) {
+            last.guesses.push(Command::fetch_last(dates, size, message::DATES));
+            last.guesses.push(Command::fetch_last(rows, size, &message::row()));
+        }
         self.asked = wants;
         visits.extend(Some(last).filter(|it| !it.searches.is_empty() || !it.fetches.is_empty()));
         visits

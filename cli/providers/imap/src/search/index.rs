@@ -11,6 +11,7 @@ use corr_core::query::Filter;
 
 use super::criteria::Day;
 use crate::protocol::Uids;
+use crate::session::Selection;
 
 const HORIZONS: usize = 16;
 /// After this long the whole folder is searched again, in the same flight. That brings back what a
@@ -62,6 +63,14 @@ pub(crate) struct Index {
 }
 
 impl Index {
+    /// Starts afresh if the folder's UIDs now mean other messages.
+    pub(crate) fn note_selection(&mut self, selection: &Selection) {
+        if !self.is_for(selection.validity) {
+            *self = Self { validity: Some(selection.validity), ..Self::default() };
+        }
+        self.extent = (selection.size, selection.top);
+    }
+
     pub(super) fn matches(&self, filter: &Filter) -> Option<&Matches> {
         if *filter == Filter::ANY {
             return self.members.as_ref();

@@ -9,6 +9,7 @@ use std::collections::HashMap;
 
 use corr_core::mail::ports::Search;
 use corr_core::mail::{FolderKey, Position, Role, Summary};
+use corr_core::query::Filter;
 
 use super::asking::Wants;
 use super::criteria::{Day, Period};
@@ -72,6 +73,10 @@ impl<'a> Page<'a> {
             if self.scopes.iter().all(|scope| scope.has_searched) {
                 self.want_windows(&mut wants, &leaders, indexes);
             }
+        } else if let ([scope], None) = (self.scopes.as_slice(), &self.search.below)
+            && scope.filter == Filter::ANY
+        {
+            wants[0].last = Some((self.wanted + SPARE, self.dates_at_once));
         }
         wants
     }

@@ -12,7 +12,7 @@ use super::index::{Index, Matches};
 use super::scan::{Pace, Scan};
 use crate::catalog::Mailbox;
 use crate::message::{self, Id};
-use crate::protocol::Uids;
+use crate::protocol::{Fetched, Uids};
 use crate::session::Visited;
 
 /// Why a search must start again.
@@ -116,17 +116,19 @@ impl Scope {
         spare: usize,
     ) -> Result<(), Setback> {
         for Visited { selection, .. } in &visits {
-            if !index.is_for(selection.validity) {
-                *index = Index::default();
-                index.validity = Some(selection.validity);
-            }
-            index.extent = (selection.size, selection.top);
+            index.note_selection(selection);
             if *self.validity.get_or_insert(selection.validity) != selection.validity {
                 return Err(Setback::Outdated);
             }
         }
         self.learn_hits(&mut visits, index)?;
-        let missing = visits.pop().map_or(0, |visited| self.learn_messages(visited, index));
+        // The last visit made the fetches, and the others may have brought their hits.
+        let all = visits.into_iter().reduce(|mut earlier, mut later| {
+            earlier.messages.append(&mut later.messages);
+            later.messages = earlier.messages;
+            later
+        });
+        let missing = all.map_or(0, |visited| self.learn_messages(visited, index));
         if missing > spare && self.trusted().is_some() {
             // Much has gone, and one search finds out faster than fetching page after page.
             index.note_matches(&self.filter, None);
@@ -191,11 +193,13 @@ impl Scope {
     /// Returns how many of the messages asked for are no longer there.
     fn learn_messages(&mut self, mut visited: Visited, index: &mut Index) -> usize {
         let Wants { rows, dates, .. } = std::mem::take(&mut self.asked);
-        let arrivals = visited
-            .messages
-            .iter()
-            .filter(|(uid, message)| message.size.is_some() && self.candidates.contains(**uid));
-        let rows = rows.with(&arrivals.map(|(uid, _)| *uid).collect());
+        let brought = |has: fn(&Fetched) -> bool| -> Uids {
+            let all = visited.messages.iter();
+            let matches = all.filter(|(uid, it)| has(it) && self.candidates.contains(**uid));
+            matches.map(|(uid, _)| *uid).collect()
+        };
+        let rows = rows.with(&brought(|it| it.size.is_some() && it.header.is_some()));
+        let dates = dates.with(&brought(|it| it.header.is_some()));
         let deleted = visited.messages.iter().filter(|(_, message)| message.is_deleted());
         let deleted: Uids = deleted.map(|(uid, _)| *uid).collect();
         let (mut seconds, mut gone, mut unreadable) = (Vec::new(), Vec::new(), Vec::new());

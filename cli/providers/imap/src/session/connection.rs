@@ -165,9 +165,13 @@ impl Connection {
         self.selection_of(folder).filter(|_| folder == INBOX || self.capabilities().is_gmail())
     }
 
-    /// The command that searches the selected folder.
-    pub(super) fn search(&self, criteria: &Command<'static>) -> Command<'static> {
-        let options = if self.capabilities().has("ESEARCH") { "RETURN (ALL) " } else { "" };
+    /// The command that searches the selected folder. With `saves`, `$` then names the hits.
+    pub(super) fn search(&self, criteria: &Command<'static>, saves: bool) -> Command<'static> {
+        let options = match (saves, self.capabilities().has("ESEARCH")) {
+            (true, _) => "RETURN (SAVE ALL) ",
+            (false, true) => "RETURN (ALL) ",
+            (false, false) => "",
+        };
         // Exchange answers any CHARSET but US-ASCII with BADCHARSET (RFC 3501, section 6.4.4).
         let charset = if criteria.is_ascii() { "" } else { "CHARSET UTF-8 " };
         let command = Command::new(format_args!("UID SEARCH {options}{charset}"));

@@ -66,6 +66,16 @@ impl Pool {
         self.lease(folder.as_slice(), true).await
     }
 
+    /// Opens or probes the connection that the next write without a folder will be given.
+    pub(crate) async fn ready_for_write(&self) -> Result<()> {
+        drop(self.for_write(None).await?);
+        let idle = &mut locked(&self.state).idle;
+        if let Some(probed) = idle.pop() {
+            idle.insert(0, probed);
+        }
+        Ok(())
+    }
+
     /// How far away the server is, as far as the idle connections tell.
     pub(crate) fn round_trip(&self) -> Duration {
         locked(&self.state).idle.iter().filter_map(|idle| idle.round_trip).min().unwrap_or_default()

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use corr_core::{Code, Error, Result, limits};
 
 use super::{Connection, Selection};
-use crate::protocol::{Command, Data, Fetched, Reply, Uids};
+use crate::protocol::{Command, Data, Fetched, Reply, Topic, Uids};
 
 /// The most messages that one search may find.
 const HITS: usize = 10_000_000;
@@ -15,6 +15,9 @@ const RETRY_ROUNDS: usize = 2;
 /// With more refusals than this at once, the fault is not in a few messages.
 const RETRIED_FETCHES: usize = 32;
 
+/// The most hits that are fetched along with their search. With more, that was in vain.
+const FIRST_HITS: usize = 25;
+
 /// Some messages, and the FETCH items wanted of them.
 type Fetch = (Uids, String);
 
@@ -22,10 +25,18 @@ type Fetch = (Uids, String);
 pub(crate) struct Visit {
     /// As the server spells it.
     pub(crate) folder: String,
-    pub(crate) searches: Vec<Command<'static>>,
+    pub(crate) searches: Vec<Query>,
     pub(crate) fetches: Vec<Fetch>,
+    /// Fetches that may save a round trip, and whose refusal means nothing.
+    pub(crate) guesses: Vec<Command<'static>>,
     /// Whether the server will be busy for long, so that other visits should not queue behind it.
     pub(crate) is_slow: bool,
+}
+
+pub(crate) struct Query {
+    pub(crate) criteria: Command<'static>,
+    /// The FETCH items to bring of the hits if those are few, where the server can.
+    pub(crate) items: Option<String>,
 }
 
 pub(crate) struct Visited {
@@ -47,6 +58,11 @@ pub(crate) struct Hits {
 impl Visit {
     pub(crate) fn to(folder: &str) -> Self {
         Self { folder: folder.to_owned(), ..Self::default() }
+    }
+
+    pub(crate) fn search(mut self, all: impl IntoIterator<Item = Command<'static>>) -> Self {
+        self.searches.extend(all.into_iter().map(|criteria| Query { criteria, items: None }));
+        self
     }
 
     pub(crate) fn fetch(mut self, uids: Uids, items: impl Into<String>) -> Self {
@@ -123,6 +139,7 @@ enum Step<'a> {
     Stay(Selection),
     Search,
     Fetch(Fetch),
+    Guess,
 }
 
 impl Connection {
@@ -141,7 +158,7 @@ impl Connection {
             messages: BTreeMap::new(),
             refused: Vec::new(),
         };
-        for (step, reply) in steps.into_iter().zip(self.run(commands).await?) {
+        for (step, mut reply) in steps.into_iter().zip(self.run(commands).await?) {
             match (step, outcomes.last_mut()) {
                 (Step::Extra, _) => extras.push(reply),
                 (Step::Select(folder), _) => {
@@ -150,6 +167,7 @@ impl Connection {
                 (Step::Stay(selection), _) => outcomes.push(Ok(enter(selection))),
                 (Step::Search, Some(Ok(visited))) => visited.hits.push(hits_in(&reply)),
                 (Step::Fetch(fetch), Some(Ok(visited))) => visited.absorb(fetch, reply),
+                (Step::Guess, Some(Ok(visited))) => merge_into(&mut visited.messages, &mut reply),
                 _ => {}
             }
         }
@@ -179,19 +197,31 @@ impl Connection {
                 Some(selection) => plan[0].0 = Step::Stay(selection),
                 None => plan.push((Step::Select(&visit.folder), Command::select(&visit.folder))),
             }
-            for (index, criteria) in visit.searches.iter().enumerate() {
+            for (index, query) in visit.searches.iter().enumerate() {
                 // Searches that run at once may answer in any order (RFC 3501, section 5.5).
                 if index > 0 {
                     plan.extend(catch_up());
                 }
-                plan.push((Step::Search, self.search(criteria)));
+                plan.extend(self.plan_search(query));
             }
+            plan.extend(visit.guesses.iter().map(|guess| (Step::Guess, guess.clone())));
             for (uids, items) in &visit.fetches {
                 for part in uids.parts(self.capabilities().messages_per_command()) {
                     let command = Command::fetch(&part, items);
                     plan.push((Step::Fetch((part, items.clone())), command));
                 }
             }
+        }
+        plan
+    }
+
+    fn plan_search<'a>(&self, query: &Query) -> Vec<(Step<'a>, Command<'static>)> {
+        let items = query.items.as_ref().filter(|_| self.capabilities().saves_first_hits());
+        let mut plan = vec![(Step::Search, self.search(&query.criteria, items.is_some()))];
+        if let Some(items) = items {
+            let first = format_args!("UID SEARCH RETURN (SAVE PARTIAL 1:{FIRST_HITS}) UID $");
+            plan.push((Step::Filler, Command::new(first).about(Topic::Search)));
+            plan.push((Step::Guess, Command::fetch('$', items)));
         }
         plan
     }

@@ -35,8 +35,7 @@ impl Reach {
             return Err(unpredictable());
         }
         // Dovecot promises substrings (RFC 5255, section 4.2), and reads only the text parts.
-        let is_dovecot = server.has("I18NLEVEL=1") && server.has("THREAD=REFS");
-        Ok(if is_dovecot { Self::Everything } else { Self::Addresses })
+        Ok(if server.is_dovecot() { Self::Everything } else { Self::Addresses })
     }
 
     fn epoch(self, validity: u32) -> String {
@@ -154,8 +153,8 @@ impl Batch<'_> {
     async fn put_to_test(&self, Sample { uid, word }: &Sample) -> Result<()> {
         let holding = |text: &str| Command::new(format_args!("UID {uid} BODY ")).string(text);
         let is_there = Command::new(format_args!("UID {uid}"));
-        let searches = vec![holding(&word[1..word.len() - 1]), holding(&inflected(word)), is_there];
-        let visited = self.visit(Visit { searches, ..Visit::to(self.name) }).await?;
+        let searches = [holding(&word[1..word.len() - 1]), holding(&inflected(word)), is_there];
+        let visited = self.visit(Visit::to(self.name).search(searches)).await?;
         let found = visited.hits.into_iter().map(|hits| Ok(hits.uids?.contains(*uid)));
         match found.collect::<Result<Vec<_>>>()?[..] {
             [false, _, true] | [_, true, _] => Err(unpredictable()),

@@ -49,6 +49,19 @@ async fn a_folder_made_or_removed_elsewhere_is_noticed() {
 }
 
 #[tokio::test]
+async fn a_selected_folder_that_is_made_anew_shows_its_new_mail() {
+    let mut account = Account::direct();
+    // Dovecot notices about half of the time by itself.
+    for round in 0..12 {
+        let subject = format!("round {round}");
+        account.other.command("CREATE Again");
+        account.plant("Again", &[&subject]);
+        assert_eq!(subjects(&account.list("Again").await), [&subject]);
+        account.other.command("DELETE Again");
+    }
+}
+
+#[tokio::test]
 async fn each_term_finds_what_it_means() {
     let mut account = Account::direct();
     let full = "Received: by heron\r\nFrom: a@x.test\r\nTo: b@x.test\r\nCc: c@x.test\r\nBcc: d@x.test\r\n\

@@ -30,17 +30,56 @@ async fn a_list_read_mark_move_or_add_is_one_trip() {
 }
 
 #[tokio::test]
-async fn a_search_of_every_folder_is_two_trips_and_leaves_the_inbox_selected() {
-    let mut account = Account::new();
-    account.plant("INBOX", &["red fox", "hen"]);
-    account.plant("Sent", &["grey fox"]);
-    account.find(text(Field::Anywhere, "warm")).await;
+async fn a_search_of_every_folder_leaves_the_inbox_selected() {
+    // Three connections search side by side. Unless the rows come along, two then fetch them.
+    for (mut account, expected) in [(Account::new(), 3), (Account::offering("ESEARCH"), 3 + 2)] {
+        account.plant("INBOX", &["red fox", "hen"]);
+        account.plant("Sent", &["grey fox"]);
+        account.find(text(Field::Anywhere, "warm")).await;
 
-    let (trips, found) = account.trips(account.find(text(Field::Anywhere, "fox"))).await;
-    assert_eq!(found.messages.len(), 2);
-    // Three connections search side by side, and then the two with hits fetch side by side.
-    assert_eq!((account.proxy.connections(), trips), (3, 3 + 2));
-    assert!(account.sent("SELECT").iter().all(|line| !line.contains("INBOX")));
+        let (trips, found) = account.trips(account.find(text(Field::Anywhere, "fox"))).await;
+        assert_eq!(found.messages.len(), 2);
+        assert_eq!((account.proxy.connections(), trips), (3, expected));
+        assert!(account.sent("SELECT").iter().all(|line| !line.contains("INBOX")));
+    }
+}
+
+#[tokio::test]
+async fn more_hits_than_come_along_with_a_search_are_all_found() {
+    let foxes: Vec<_> = (0..40).map(|number| format!("fox {number}")).collect();
+    let foxes: Vec<_> = foxes.iter().map(String::as_str).collect();
+    for mut account in [Account::new(), Account::direct()] {
+        account.plant("INBOX", &foxes);
+        let found = account.find(text(Field::Subject, "fox")).await;
+        let latest: Vec<_> = foxes.iter().rev().take(25).copied().collect();
+        assert_eq!((subjects(&found.messages), found.more), (latest, true));
+    }
+}
+
+#[tokio::test]
+async fn the_first_list_of_the_inbox_is_one_trip_after_the_folders() {
+    let mut account = Account::new();
+    account.plant("INBOX", &["one", "two"]);
+    account.imap.folders(Freshness::Known).await.unwrap();
+    let (trips, list) = account.trips(account.list("INBOX")).await;
+    assert_eq!((trips, subjects(&list)), (1, vec!["two", "one"]));
+}
+
+#[tokio::test]
+async fn a_first_list_is_right_after_the_folder_has_shrunk_or_grown() {
+    let many: Vec<_> = (0..40).map(|number| number.to_string()).collect();
+    let many: Vec<_> = many.iter().map(String::as_str).collect();
+    let mut account = Account::direct();
+    account.plant("INBOX", &many);
+    account.imap.folders(Freshness::Known).await.unwrap();
+    account.elsewhere("INBOX", &[r"UID STORE 3:* +FLAGS (\Deleted)", "EXPUNGE"]);
+    assert_eq!(subjects(&account.list("INBOX").await), ["1", "0"]);
+
+    account.restart();
+    account.imap.folders(Freshness::Known).await.unwrap();
+    account.plant("INBOX", &many);
+    let latest: Vec<_> = many.iter().rev().take(25).copied().collect();
+    assert_eq!(subjects(&account.list("INBOX").await), latest);
 }
 
 #[tokio::test]
