@@ -4,9 +4,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use corr_test_support::dav::Homes;
 use corr_test_support::{Action, Answer, HttpProxy, Proxy};
+use serde_json::json;
 
 use super::invitations::inbox;
 use super::{WEEK, assert_has, exiting, hour, lines, run};
+use crate::agents::agent::{Agent, Lifecycle, yes};
 use crate::collections::{Desk, Kind};
 use crate::fixture::Corr;
 
@@ -95,6 +97,36 @@ fn a_notice_that_fails_is_reported_and_not_tried_again() {
     assert_has(&result["results"][1]["error"], &format!("{} is not sent", stage.guest));
     exiting(&stage.corr, 6, &invite);
     assert_eq!(stage.counts(), (1, 0));
+}
+
+/// The preview's look at an event serves its rehearsal too, but never its write.
+#[test]
+fn a_write_looks_once_more_even_if_the_server_ignores_conditions() {
+    let stage = Stage::new("unconditional");
+    stage.homes.create(Kind::Event, "Work");
+    let plant = |more| {
+        stage.homes.put(&stage.calendar, "a.ics", hour("Plan", "02T09", more).as_bytes()).unwrap();
+    };
+    plant("");
+    let id = stage.corr.ids(&["agenda", "--from", "2035-01-01"]).remove(0);
+    stage.dav.intercept(|request, server| server.ask(&request.without("if-match")).into());
+    let agent = Agent::on(&stage.corr, Lifecycle::Discover);
+    let token = agent.call("event_edit", json!({"id": id, "title": "Mine"})).ok().token();
+    plant("LOCATION:Theirs");
+    agent.commit_with(&token, yes()).refused("conflict", "Nothing was overwritten");
+    assert_has(&stage.homes.files(&stage.calendar)[0].1, "Theirs");
+
+    for (line, expected) in [
+        (format!("edit {id} --title Mine"), &["REPORT", "REPORT", "PUT", "REPORT"][..]),
+        (format!("move {id} --to Work"), &["REPORT", "REPORT", "MOVE", "REPORT"]),
+        (format!("cancel {id}"), &["REPORT", "REPORT", "DELETE"]),
+    ] {
+        stage.dav.take_requests();
+        exiting(&stage.corr, 0, &format!("event {line} --approve"));
+        // Whether the calendars are listed again depends on the time.
+        let methods = stage.dav.take_requests().into_iter().map(|request| request.method);
+        assert_eq!(methods.filter(|it| it != "PROPFIND").collect::<Vec<_>>(), expected, "{line}");
+    }
 }
 
 /// The servers refuse to store most faults, so this one is made on the way.

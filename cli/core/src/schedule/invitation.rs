@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::clashes::clashes;
+use super::clashes::{calendar_for, clashes};
 use super::notices::Letter;
 use super::writing::answer_digest;
 use super::{Intent, Target};
@@ -135,20 +135,18 @@ impl Mailed {
             }
             target => {
                 let old = target.as_ref().map(|target| &target.event);
-                let calendar = match old {
-                    Some(old) => old.key.collection.clone(),
-                    None => {
-                        collections::destination(&account, Kind::Event, calendar, "--calendar")
-                            .await?
-                            .key
-                    }
+                let is_busy = self.event.busy && answer != Answer::Declined;
+                let claims = is_busy.then_some(&self.event.period);
+                let (calendar, neighbours) = match old {
+                    Some(old) => (old.key.collection.clone(), None),
+                    None => calendar_for(cx, &account, calendar, claims).await?,
                 };
                 let replaces = old.map(|old| (old.key.clone(), old.revision.clone()));
                 let effect =
                     if replaces.is_some() { Effect::Destructive } else { Effect::External };
                 let invitation = self.icalendar;
                 let write = EventWrite::Adopt { calendar, invitation, replaces, answer, comment };
-                Intent { account, target, write, effect }.plan(cx).await?
+                Intent { account, target, write, effect, neighbours }.plan(cx).await?
             }
         };
         let tells = !plan.recipients.is_empty();
@@ -171,7 +169,7 @@ impl Mailed {
         let mut plan = mailbox::plan_send(cx, account, draft, "an answer", once, followup)?;
         if answer != Answer::Declined {
             plan.warnings.push(format!("It is saved nowhere: `{}` has no calendar.", account.name));
-            plan.warnings.extend(clashes(cx, event).await);
+            plan.warnings.extend(clashes(cx, event, None).await);
         }
         let when = event.period.spelt(cx.now.time_zone());
         let summary = format!("{} the invitation for {when} by mail", answer.verb());

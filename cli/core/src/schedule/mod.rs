@@ -21,6 +21,7 @@ mod window;
 mod writing;
 
 pub(crate) use agenda::{Found, gather, occurrences};
+pub(crate) use clashes::calendar_for;
 pub(crate) use fields::{Fields, addresses};
 pub(crate) use free::{WorkingHours, guests_busy, merged, without};
 pub(crate) use invitation::{Mailed, is_mail_id};

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Target;
-use super::clashes::clashes;
+use super::clashes::{Neighbours, clashes};
 use super::fields::long_text;
 use super::ids::event_id;
 use super::notices::Letter;
@@ -45,6 +45,8 @@ pub(crate) struct Intent {
     pub(crate) write: EventWrite,
     /// What it amounts to if it tells nobody.
     pub(crate) effect: Effect,
+    /// What else is at its time, if that has been looked up already.
+    pub(crate) neighbours: Option<Neighbours>,
 }
 
 /// How the people concerned learn of a write.
@@ -120,11 +122,12 @@ pub(super) fn answer_digest(
 
 impl Intent {
     pub(crate) fn on(target: Target, effect: Effect, write: EventWrite) -> Self {
-        Self { account: target.account.clone(), target: Some(target), write, effect }
+        let account = target.account.clone();
+        Self { account, target: Some(target), write, effect, neighbours: None }
     }
 
     pub(crate) async fn plan(self, cx: &Context) -> Result<Plan> {
-        let Self { account, target, write, effect } = self;
+        let Self { account, target, write, effect, neighbours } = self;
         let viewer = cx.viewer(&account);
         let rehearsal = account.calendar()?.rehearse(&write, &viewer).await?;
         limits::check("people to notify", rehearsal.notified.len(), limits::RECIPIENTS)?;
@@ -142,7 +145,7 @@ impl Intent {
 
         let mut warnings = [rehearsal.notes, change.cautions()].concat();
         if change.write.takes_time() {
-            warnings.extend(clashes(cx, &change.outcome).await);
+            warnings.extend(clashes(cx, &change.outcome, neighbours).await);
         }
         let mails = carrier == Carrier::Mail && !recipients.is_empty();
         let amounts_to = mails.then(|| operations::find("mail.send")).transpose()?;

@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use futures_util::FutureExt;
+use futures_util::future::try_join;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -81,6 +83,18 @@ impl Batch {
     /// One bad id does not fail the others.
     pub(crate) async fn of(cx: &Context, ids: &Ids) -> Result<Self> {
         Self::beside(cx, ids, None).await
+    }
+
+    /// With the list that they are to move to, which is looked up side by side.
+    pub(crate) async fn bound_for(cx: &Context, ids: &Ids, to: &str) -> Result<(Self, Collection)> {
+        let owner = ids.each()?.iter().find_map(|id| collections::locate(cx, Kind::Task, id).ok());
+        let list = async {
+            let (account, _) = owner.ok_or_else(|| Kind::Task.gone())?;
+            collections::destination(&account, Kind::Task, Some(to), "--to").await
+        };
+        // What is wrong with the ids is told first.
+        let (batch, list) = try_join(Self::of(cx, ids), list.map(Ok)).await?;
+        Ok((batch, list?))
     }
 
     /// For tasks that are to get the parent with the id `other`.

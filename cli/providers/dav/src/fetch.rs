@@ -9,7 +9,7 @@ use std::sync::Arc;
 use corr_core::collection::{Kind, Listed, Revision};
 use corr_core::{Code, Error, Result, limits};
 use corr_objects::Object;
-use corr_transport::https::Request;
+use corr_transport::https::{Request, Response};
 use futures_util::{StreamExt, stream};
 use quick_xml::escape::escape;
 
@@ -19,6 +19,7 @@ use crate::{Dav, href, xml};
 
 pub(crate) const BATCH: usize = 500;
 const CONCURRENT_BATCHES: usize = 3;
+pub(crate) const REPRESENTATION: &str = "return=representation";
 
 /// An object's name, and its path as the server spells it.
 pub(crate) struct Link {
@@ -61,14 +62,37 @@ impl Dav {
             Err(error) if error.code == Code::NotFound => return Err(kind.gone()),
             found => found?,
         };
-        let object = found.items.pop().ok_or_else(|| found.gaps.pop().unwrap_or(kind.gone()))?;
+        let mut object =
+            found.items.pop().ok_or_else(|| found.gaps.pop().unwrap_or(kind.gone()))?;
         // XML cannot carry bytes that are not UTF-8, and an edit must keep them.
         if String::from_utf8_lossy(&object.bytes).contains(char::REPLACEMENT_CHARACTER) {
             let exact = Request::get(url).uncompressed().most_bytes(Object::BYTES);
             let bytes = self.client.read(exact).await?.success()?.body;
-            return Ok(Arc::new(Object::new(item.to_owned(), object.revision.clone(), bytes)));
+            object = Arc::new(Object::new(item.to_owned(), object.revision.clone(), bytes));
         }
-        Ok(object)
+        Ok(self.recent.note(&place.collection.key, object))
+    }
+
+    /// The object that a write has left. A server that heeds `Prefer` has sent it along (RFC 8144,
+    /// section 3).
+    pub(crate) async fn left_by(
+        &self,
+        kind: Kind,
+        place: &Place,
+        item: &str,
+        response: &Response,
+    ) -> Result<Arc<Object>> {
+        let mut applied = response.headers("preference-applied");
+        let is_sent = applied.any(|field| field.contains(REPRESENTATION));
+        let sent = Object::new(item.to_owned(), strong_etag(response), response.body.clone());
+        let is_usable = !sent.revision.0.is_empty()
+            && sent.bytes.len() <= Object::BYTES
+            && sent.bytes.starts_with(b"BEGIN:")
+            && sent.has(Object::component(kind));
+        if is_sent && is_usable {
+            return Ok(self.recent.note(&place.collection.key, Arc::new(sent)));
+        }
+        self.fetch_one(kind, place, item).await
     }
 
     /// Asks for fewer at once where the answer is too large.
@@ -149,6 +173,11 @@ pub(crate) fn revision(etag: Option<&str>) -> Revision {
         Some(etag) if !etag.ends_with('"') => format!("\"{etag}\""),
         etag => etag.unwrap_or_default().to_owned(),
     })
+}
+
+/// Of the answer to a write, which is never compressed. Empty if there is none.
+pub(crate) fn strong_etag(response: &Response) -> Revision {
+    revision(response.header("etag").filter(|etag| !etag.starts_with("W/")))
 }
 
 fn withheld(item: &str) -> Error {

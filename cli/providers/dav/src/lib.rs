@@ -10,6 +10,7 @@ mod list;
 mod mirror;
 mod multistatus;
 mod query;
+mod recent;
 mod schedule;
 mod service;
 mod sharing;
@@ -20,7 +21,7 @@ mod xml;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use corr_core::collection::{Collection, CollectionKey, Freshness, Kind, Listed};
+use corr_core::collection::{Collection, CollectionKey, Freshness, Kind, Listed, Revision};
 use corr_core::{Result, WriteError, WriteResult};
 use corr_objects::{Changes, History, Object, Shelf, Shelved, Wanted};
 use corr_transport::https::Client;
@@ -30,6 +31,7 @@ use url::Url;
 use crate::catalog::Catalog;
 use crate::discover::Site;
 use crate::mirror::Mirrors;
+use crate::recent::Recent;
 pub use crate::service::Service;
 
 pub struct Dav {
@@ -42,6 +44,7 @@ pub struct Dav {
     own_addresses: OnceCell<Vec<String>>,
     catalog: Catalog,
     mirrors: Mirrors,
+    recent: Recent,
     history: History,
 }
 
@@ -57,6 +60,7 @@ impl Dav {
             own_addresses: OnceCell::new(),
             catalog: Catalog::default(),
             mirrors: Mirrors::default(),
+            recent: Recent::default(),
             history: History::default(),
         }
     }
@@ -79,6 +83,15 @@ impl Shelf for Dav {
 
     async fn get(&self, kind: Kind, place: &CollectionKey, item: &str) -> Result<Arc<Object>> {
         self.fetch_one(kind, &self.place(kind, place).await?, item).await
+    }
+
+    fn recall(
+        &self,
+        place: &CollectionKey,
+        item: &str,
+        revision: &Revision,
+    ) -> Option<Arc<Object>> {
+        self.recent.get(place, item, revision)
     }
 
     async fn changes(

@@ -109,7 +109,8 @@ impl Dav {
             for (item, resource) in changed {
                 let old = mirror.entries.remove(&item);
                 if !resource.is_missing() {
-                    mirror.entries.insert(item.clone(), self.entry(kind, &item, resource, old));
+                    let entry = self.entry(kind, place, &item, resource, old);
+                    mirror.entries.insert(item, entry);
                 }
             }
             limits::check("objects in one collection", mirror.entries.len(), Object::COUNT)?;
@@ -130,7 +131,7 @@ impl Dav {
         let (is_whole, mut entries) = (!is_cut(&resources), BTreeMap::new());
         for resource in resources.into_iter().filter(|resource| !resource.is_missing()) {
             if let Some(item) = item_of(place, &resource) {
-                let entry = self.entry(kind, &item, resource, mirror.entries.remove(&item));
+                let entry = self.entry(kind, place, &item, resource, mirror.entries.remove(&item));
                 entries.insert(item, entry);
             }
         }
@@ -139,12 +140,21 @@ impl Dav {
         Ok(is_whole)
     }
 
-    fn entry(&self, kind: Kind, item: &str, resource: Resource, old: Option<Entry>) -> Entry {
+    fn entry(
+        &self,
+        kind: Kind,
+        place: &Place,
+        item: &str,
+        resource: Resource,
+        old: Option<Entry>,
+    ) -> Entry {
         let revision = revision(resource.found.text_of("D:getetag"));
         old.filter(|old| old.revision == revision && !revision.0.is_empty()).unwrap_or_else(|| {
             let path = resource.url.path().to_owned();
+            let recent = || self.recent.get(&place.collection.key, item, &revision);
+            let object = self.object(item, resource).ok().or_else(recent);
             let mut entry = Entry { path, revision, object: None, known: Known::Nothing };
-            if let Ok(object) = self.object(item, resource) {
+            if let Some(object) = object {
                 entry.hold(kind, object);
             }
             entry

@@ -12,8 +12,8 @@ use quick_xml::escape::escape;
 use url::Url;
 
 use crate::catalog::Place;
-use crate::fetch::revision;
-use crate::multistatus::{refusal, request};
+use crate::fetch::{REPRESENTATION, revision, strong_etag};
+use crate::multistatus::{Multistatus, refusal, request};
 use crate::{Dav, href};
 
 impl Dav {
@@ -31,6 +31,7 @@ impl Dav {
             Some(old) => conditional("PUT", kind, place, old)?,
             None => Request::new("PUT", member(kind, place, item)?).header("if-none-match", "*"),
         };
+        let request = request.header("prefer", REPRESENTATION);
         let request = request.body(self.service.media_type(), bytes.clone());
         let response = match self.change(request, &[place]).await {
             Ok(response) if is_done(&response) => response,
@@ -50,8 +51,8 @@ impl Dav {
         };
         // sabre/dav tidies an object and then gives no ETag (RFC 4791, section 5.3.4), and Radicale
         // tidies it and gives one all the same. A later ETag than ours is someone else's edit.
-        let written = revision(response.header("etag").filter(|etag| !etag.starts_with("W/")));
-        Ok(match self.fetch_one(kind, place, item).await {
+        let written = strong_etag(&response);
+        Ok(match self.left_by(kind, place, item, &response).await {
             Ok(now) if written.0.is_empty() || now.revision == written => now,
             _ => Arc::new(Object::new(item.to_owned(), written, bytes)),
         })
@@ -62,7 +63,7 @@ impl Dav {
             Ok(response) if is_done(&response) => Ok(()),
             // Radicale confirms with a multistatus, with which others report a failure.
             Ok(response) if response.status == 207 => {
-                let is_gone = self.is_gone(kind, place, &old.item).await;
+                let is_gone = confirms(&response) || self.is_gone(kind, place, &old.item).await;
                 if is_gone { Ok(()) } else { Err(Unknown(response.refusal())) }
             }
             Ok(response) => Err(self.rejection(kind, place, &old.item, &response).await),
@@ -96,11 +97,11 @@ impl Dav {
             }
         }
         let request = conditional("MOVE", kind, from, old)?.header("overwrite", "F");
-        let request = request.header("destination", destination);
+        let request = request.header("destination", destination).header("prefer", REPRESENTATION);
         match self.change(request, &[from, to]).await {
             Ok(response) if is_done(&response) => {
                 let unread = Object::new(old.item.clone(), revision(None), now.bytes.clone());
-                Ok(self.fetch_one(kind, to, &old.item).await.unwrap_or(Arc::new(unread)))
+                Ok(self.left_by(kind, to, &old.item, &response).await.unwrap_or(Arc::new(unread)))
             }
             // On a server that schedules, a copy would invite the guests and a removal cancel.
             Ok(response)
@@ -206,6 +207,12 @@ impl Dav {
 
 fn is_done(response: &Response) -> bool {
     response.is_success() && response.status != 207
+}
+
+/// Whether a multistatus names one resource, and says that all went well with it.
+fn confirms(response: &Response) -> bool {
+    let resources = Multistatus::of(response).map(|all| all.resources).unwrap_or_default();
+    matches!(&resources[..], [only] if matches!(only.status, Some(200 | 204)))
 }
 
 fn member(kind: Kind, place: &Place, item: &str) -> WriteResult<Url> {

@@ -84,7 +84,9 @@ pub(crate) fn parse_taking(
     loop {
         match reader.read_resolved_event().map_err(unusable)? {
             (_, Event::Start(_)) if above.len() == DEPTH || elements == ELEMENTS => {
-                return Err(Error::new(Code::Limit, "the server's answer has too many parts"));
+                let message =
+                    format!("the server's answer has more than {ELEMENTS} parts or {DEPTH} levels");
+                return Err(Error::new(Code::Limit, message).hint("Check the account's URL."));
             }
             (space, Event::Start(start)) => {
                 above.push(std::mem::replace(&mut current, Element::opened(&space, &start)));

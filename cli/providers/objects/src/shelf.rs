@@ -141,6 +141,10 @@ pub trait Shelf: Send + Sync {
     async fn list(&self, kind: Kind, wanted: &Wanted) -> Result<Listed<Shelved>>;
     /// The object as it is now.
     async fn get(&self, kind: Kind, place: &CollectionKey, item: &str) -> Result<Arc<Object>>;
+    /// The object as it was in this revision, if that is still at hand. It may have changed since.
+    fn recall(&self, _: &CollectionKey, _item: &str, _: &Revision) -> Option<Arc<Object>> {
+        None
+    }
     async fn changes(
         &self,
         kind: Kind,

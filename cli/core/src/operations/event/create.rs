@@ -1,10 +1,8 @@
 //! `corr event create`
 
 use crate::calendar::EventWrite;
-use crate::collection::Kind;
-use crate::collections;
 use crate::operations::prelude::*;
-use crate::schedule::{Fields, Intent};
+use crate::schedule::{self, Fields, Intent};
 
 /// Create an event; with guests, once you have approved its preview
 ///
@@ -46,10 +44,11 @@ impl Write for Create {
     async fn plan(self, cx: &Context) -> Result<Plan> {
         let title = self.words.or(self.title).unwrap_or_default();
         let (fields, account) = (self.fields.of_new_event(cx, &title)?, cx.account()?);
-        let name = self.calendar.as_deref();
-        let calendar = collections::destination(&account, Kind::Event, name, "--calendar").await?;
-        let write = EventWrite::Create { calendar: calendar.key, uid: super::new_uid(), fields };
-        Intent { account, target: None, write, effect: Self::EFFECT }
+        let claims = fields.period.as_ref().filter(|_| fields.busy != Some(false));
+        let (calendar, neighbours) =
+            schedule::calendar_for(cx, &account, self.calendar.as_deref(), claims).await?;
+        let write = EventWrite::Create { calendar, uid: super::new_uid(), fields };
+        Intent { account, target: None, write, effect: Self::EFFECT, neighbours }
             .plan(cx)
             .await?
             .keyed(self.key)

@@ -1,7 +1,5 @@
 //! `corr task move`
 
-use crate::collection::Kind;
-use crate::collections;
 use crate::operations::prelude::*;
 use crate::task::Deed;
 use crate::todo::{Batch, Ids};
@@ -26,9 +24,7 @@ impl Operation for Move {
 
 impl Write for Move {
     async fn plan(self, cx: &Context) -> Result<Plan> {
-        let mut batch = Batch::of(cx, &self.ids).await?;
-        let to =
-            collections::destination(batch.account(), Kind::Task, Some(&self.to), "--to").await?;
+        let (mut batch, to) = Batch::bound_for(cx, &self.ids, &self.to).await?;
         batch.add_subtasks(cx)?;
         batch.decide(|task| Ok((task.list.key != to.key).then(|| Deed::Move(to.clone()))));
         batch.plan(cx, Self::EFFECT, |tasks| format!("Move {tasks} to {}", to.name)).await

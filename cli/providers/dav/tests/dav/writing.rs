@@ -8,6 +8,7 @@ use crate::account::{Account, event, names, rejected, title};
 on_each_server!(
     an_object_is_added_edited_moved_and_removed,
     a_concurrent_edit_is_a_conflict,
+    what_a_write_has_left_is_fetched_at_most_once,
     nothing_else_is_overwritten,
     a_lost_reply_is_settled_by_looking,
     a_lost_request_is_not_taken_for_done,
@@ -50,6 +51,40 @@ async fn a_concurrent_edit_is_a_conflict(account: Account) {
     assert_eq!(rejected(dav.remove(Event, &key, &old).await), Event.changed());
     assert_eq!(rejected(dav.relocate(Event, &key, &old, &work).await), Event.changed());
     assert_eq!(account.stored(&account.personal), ["Theirs"]);
+}
+
+async fn what_a_write_has_left_is_fetched_at_most_once(account: Account) {
+    let (dav, (key, old)) = (&account.dav, account.held("a").await);
+    account.agenda().await;
+    account.methods();
+    let edited = dav.replace(Event, &key, &old, event("a", "Second")).await.unwrap();
+    // Cyrus sends it with its answer.
+    assert_eq!(account.methods(), if account.is_cyrus { &["PUT"][..] } else { &["PUT", "REPORT"] });
+    assert_eq!(account.agenda().await, ["Second"]);
+    let requests = account.proxy.take_requests();
+    assert!(requests.iter().all(|request| !request.text().contains("multiget")));
+
+    let stored = dav.get(Event, &key, &edited.item).await.unwrap();
+    assert_eq!((&stored.revision, title(&stored.bytes)), (&edited.revision, title(&edited.bytes)));
+    assert!(dav.recall(&key, &old.item, &old.revision).is_none());
+    account.plant("a", "Theirs");
+    assert_eq!(account.agenda().await, ["Theirs"]);
+
+    let theirs = dav.get(Event, &key, &edited.item).await.unwrap();
+    account.methods();
+    dav.remove(Event, &key, &theirs).await.unwrap();
+    assert_eq!(account.methods(), ["DELETE"]);
+}
+
+#[tokio::test]
+async fn a_multistatus_that_reports_a_failure_is_no_removal() {
+    let account = Account::radicale();
+    let (key, old) = account.held("a").await;
+    let locked = r#"<multistatus xmlns="DAV:"><response><href>a.ics</href>
+        <status>HTTP/1.1 423 Locked</status></response></multistatus>"#;
+    account.refuse("DELETE", 207, locked);
+    let outcome = account.dav.remove(Event, &key, &old).await;
+    assert!(matches!(outcome, Err(WriteError::Unknown(_))), "{outcome:?}");
 }
 
 async fn nothing_else_is_overwritten(account: Account) {

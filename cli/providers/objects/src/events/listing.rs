@@ -49,7 +49,8 @@ pub(super) fn gather(
                 }
                 if bytes > LISTED_BYTES {
                     let cause = format!(
-                        "there are too many events, so only {} are shown",
+                        "the events take more than {} MiB, so only {} are shown",
+                        LISTED_BYTES >> 20,
                         listed.items.len()
                     );
                     listed

@@ -17,6 +17,7 @@ use corr_core::collection::{
 use corr_core::mail::Address;
 use corr_core::{Code, Error, Result, WriteError, WriteResult};
 use corr_formats::calendar::{EventFile, Home, Sieve, busy_request, busy_times};
+use futures_util::future::join;
 use jiff::Timestamp;
 
 use crate::{Object, Shelf, Wanted};
@@ -102,8 +103,9 @@ impl CalendarReader for Events {
         instance: Option<Instance>,
         viewer: &Viewer,
     ) -> Result<Event> {
-        let calendar = self.calendar(&key.collection).await?;
-        let object = self.shelf.get(KIND, &key.collection, &key.item).await?;
+        let object = self.shelf.get(KIND, &key.collection, &key.item);
+        let (calendar, object) = join(self.calendar(&key.collection), object).await;
+        let (calendar, object) = (calendar?, object?);
         let file = EventFile::parse(&object.bytes)?;
         let known = if file.has_organizer() { self.person(viewer).await.ok() } else { None };
         let viewer = known.as_ref().map_or(viewer, |person| &person.viewer);
@@ -139,14 +141,15 @@ impl CalendarReader for Events {
     }
 
     async fn rehearse(&self, write: &EventWrite, viewer: &Viewer) -> Result<Rehearsal> {
-        Ok(self.plan(write, viewer).await?.rehearsal())
+        Ok(self.plan(write, viewer, Freshness::Known).await?.rehearsal())
     }
 }
 
 #[async_trait]
 impl CalendarWriter for Events {
     async fn apply(&self, write: &EventWrite, viewer: &Viewer) -> WriteResult<Stored> {
-        let plan = self.plan(write, viewer).await.map_err(|error| match error.code {
+        let plan = self.plan(write, viewer, Freshness::Current).await;
+        let plan = plan.map_err(|error| match error.code {
             Code::Conflict | Code::NotFound => WriteError::Rejected(error),
             _ => WriteError::NotSent(error),
         })?;

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use corr_core::calendar::{Event, EventWrite, Notifier, Occurrence, Rehearsal, Stored};
 use corr_core::collection::{
-    Collection, CollectionKey, CollectionReader, ItemKey, Revision, Viewer,
+    Collection, CollectionKey, CollectionReader, Freshness, ItemKey, Revision, Viewer,
 };
 use corr_core::{Code, Error, Result, WriteError, WriteResult};
 use corr_formats::calendar::{EventFile, Fate, Outcome};
+use futures_util::future::join;
 
 use super::{Events, KIND, home};
 use crate::Object;
@@ -49,7 +50,13 @@ impl Plan {
 }
 
 impl Events {
-    pub(super) async fn plan(&self, write: &EventWrite, viewer: &Viewer) -> Result<Plan> {
+    /// A rehearsal follows the caller's own look at the event. A write looks again.
+    pub(super) async fn plan(
+        &self,
+        write: &EventWrite,
+        viewer: &Viewer,
+        freshness: Freshness,
+    ) -> Result<Plan> {
         let person = self.person(viewer).await?;
         let (calendar, old, writer, outcome);
         match write {
@@ -62,7 +69,12 @@ impl Events {
             | EventWrite::Cancel { target, .. }
             | EventWrite::Respond { target, .. }
             | EventWrite::Move { target, .. } => {
-                let existing = self.existing(&target.key, &target.revision).await?;
+                let freshness = match write {
+                    // The shelf looks for itself before it moves anything.
+                    EventWrite::Move { to, .. } if *to != target.key.collection => Freshness::Known,
+                    _ => freshness,
+                };
+                let existing = self.existing(&target.key, &target.revision, freshness).await?;
                 let file = &existing.file;
                 writer = person.writer(&existing.calendar, Some(file));
                 outcome = match write {
@@ -83,7 +95,7 @@ impl Events {
             }
             EventWrite::Adopt { replaces, calendar: key, invitation, answer, comment } => {
                 (calendar, old) = if let Some((key, revision)) = replaces {
-                    let existing = self.existing(key, revision).await?;
+                    let existing = self.existing(key, revision, freshness).await?;
                     (existing.calendar.clone(), Some(existing))
                 } else {
                     (self.writable(key).await?, None)
@@ -94,6 +106,7 @@ impl Events {
                 outcome = writer.adopt(invitation, earlier, *answer, comment)?;
                 // A copy has arrived since the caller looked, and has not been weighed against it.
                 if let (None, Some((uid, _))) = (replaces, &outcome.subject)
+                    && freshness == Freshness::Current
                     && self.find_uid(uid).await?.is_some()
                 {
                     return Err(KIND.changed());
@@ -209,9 +222,21 @@ impl Events {
         Err(WriteError::Rejected(cause))
     }
 
-    async fn existing(&self, key: &ItemKey, revision: &Revision) -> Result<Existing> {
-        let calendar = self.writable(&key.collection).await?;
-        let object = self.shelf.get(KIND, &key.collection, &key.item).await?;
+    async fn existing(
+        &self,
+        key: &ItemKey,
+        revision: &Revision,
+        freshness: Freshness,
+    ) -> Result<Existing> {
+        let object = async {
+            let known = self.shelf.recall(&key.collection, &key.item, revision);
+            match known.filter(|_| freshness == Freshness::Known) {
+                Some(object) => Ok(object),
+                None => self.shelf.get(KIND, &key.collection, &key.item).await,
+            }
+        };
+        let (calendar, object) = join(self.writable(&key.collection), object).await;
+        let (calendar, object) = (calendar?, object?);
         if object.revision != *revision {
             return Err(KIND.changed());
         }
