@@ -1,8 +1,13 @@
 //! How many requests a command costs, and that saving them never costs a message.
 
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+use corr_test_support::eventually;
 use corr_test_support::samples::Letter;
 
-use super::Stage;
+use super::{Stage, asks_for, calls};
+use crate::fixture::column;
 
 #[test]
 fn a_warm_list_search_or_read_is_one_request() {
@@ -32,6 +37,67 @@ fn a_warm_list_search_or_read_is_one_request() {
         assert_eq!(stage.proxy.take_requests().len(), requests, "{line}");
     }
     assert!(stage.proxy.connections() <= 2);
+}
+
+#[test]
+fn a_write_brings_along_what_its_next_step_would_ask() {
+    let stage = Stage::new();
+    stage.fill(1);
+    let id = stage.listed("list", "id").remove(0);
+    let made = stage.mail(0, "draft create --to bob@example.test --body Hi");
+    let draft = column(&made["results"], "id").remove(0);
+    for (line, last) in [
+        (format!("reply {id} --body Yes --approve"), ["Email/import", "Email/set"]),
+        (format!("draft edit {draft} --body Hello"), ["Email/import", "Email/set"]),
+        (format!("draft send {draft} --approve"), ["Email/import", "Email/set"]),
+        ("folder create Plans".into(), ["Mailbox/get", "Mailbox/set"]),
+    ] {
+        stage.proxy.take_requests();
+        stage.mail(0, &line);
+        let requests = stage.proxy.take_requests();
+        let ends = requests.last_chunk::<2>().unwrap().each_ref();
+        assert_eq!(ends.map(|request| calls(request)[0][0].clone()), last, "{line}");
+    }
+    assert_eq!(stage.listed("search is:answered", "id"), [id]);
+    assert_eq!(["Drafts", "Trash", "Sent"].map(|folder| stage.kept_in(folder)), [0, 1, 2]);
+}
+
+#[test]
+fn a_look_that_was_brought_along_counts_only_while_nothing_has_changed() {
+    let stage = Stage::new();
+    let made = stage.mail(0, "draft create --subject Old");
+    let draft = column(&made["results"], "id").remove(0);
+    let other = Mutex::new(stage.rig.cyrus_imap(&stage.rig.user));
+    stage.proxy.intercept(move |request, server| {
+        let response = server.ask(&request);
+        if asks_for(&request, "Email/import") {
+            let mut imap = other.lock().unwrap();
+            imap.command("SELECT Drafts");
+            imap.command("MOVE 1 Archive");
+        }
+        response.into()
+    });
+    stage.mail(0, &format!("draft edit {draft} --subject New"));
+    assert_eq!(["Drafts", "Archive", "Trash"].map(|folder| stage.kept_in(folder)), [1, 1, 0]);
+}
+
+#[test]
+fn a_known_message_is_downloaded_while_its_place_is_confirmed() {
+    let stage = Stage::new();
+    stage.fill(1);
+    let id = stage.listed("list", "id").remove(0);
+    let is_downloading = AtomicBool::new(false);
+    stage.proxy.intercept(move |request, server| {
+        is_downloading.fetch_or(request.path.starts_with("/jmap/download"), SeqCst);
+        eventually(|| is_downloading.load(SeqCst).then_some(()));
+        server.ask(&request).into()
+    });
+    let forward = format!("forward {id} --to bob@example.test --approve");
+    stage.mail(0, &forward);
+    let mut imap = stage.rig.cyrus_imap(&stage.rig.user);
+    imap.command("SELECT INBOX");
+    imap.command("MOVE 1 Archive");
+    assert_eq!(stage.mail(1, &forward)["error"]["code"], "not_found");
 }
 
 #[test]

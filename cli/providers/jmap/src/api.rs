@@ -1,14 +1,14 @@
 //! Method calls and blobs, within the limits that the session states (RFC 8620, sections 3 and 6).
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use corr_core::route::{Login, Trust};
 use corr_core::{Code, Error, Result, WriteError, WriteResult, limits};
 use corr_transport::https::{Client, Origins, Request, Response};
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::locked;
 use crate::refusal::{Refusal, unusable};
 use crate::session::{CORE, MAIL, SHARING, SUBMISSION, Session, not_jmap};
 use crate::sharing::SHARE_WITH;
@@ -45,7 +45,7 @@ impl Api {
 
     pub(crate) async fn session(&self) -> Result<Arc<Session>> {
         let _alone = self.fetching.lock().await;
-        if let Some(known) = locked(&self.session).clone() {
+        if let Some(known) = self.session.lock().clone() {
             return Ok(known);
         }
         let request = Request::get(self.url.clone()).header("accept", "application/json");
@@ -54,7 +54,7 @@ impl Api {
             return Err(not_jmap());
         }
         let session = Arc::new(Session::of(&response.success()?)?);
-        Ok(locked(&self.session).insert(session).clone())
+        Ok(self.session.lock().insert(session).clone())
     }
 
     pub(crate) async fn read<const N: usize>(&self, calls: [Call; N]) -> Result<[Answer; N]> {
@@ -89,13 +89,26 @@ impl Api {
 
     /// One request, which is never repeated.
     pub(crate) async fn write<const N: usize>(&self, calls: [Call; N]) -> WriteResult<[Answer; N]> {
+        Ok(self.write_and_look(calls, None).await?.0)
+    }
+
+    /// The same, with a read behind the calls if the server takes that many. A read that is left
+    /// out or refused has no answer.
+    pub(crate) async fn write_and_look<const N: usize>(
+        &self,
+        calls: [Call; N],
+        look: Option<Call>,
+    ) -> WriteResult<([Answer; N], Option<Value>)> {
         let session = self.session().await.map_err(WriteError::NotSent)?;
+        let look = look.filter(|_| N < session.calls_in_request);
+        let calls: Vec<_> = calls.into_iter().chain(look).collect();
         let request = request(&session, &calls).map_err(WriteError::NotSent)?;
         let _turn = session.requests.acquire().await;
         let response = self.accepted(self.client.write(request).await?);
         let answers = self.answers(&session, &response.map_err(WriteError::Rejected)?, &calls);
-        let answers = answers.map_err(WriteError::Unknown)?;
-        answers.try_into().map_err(|_| WriteError::Unknown(unanswered()))
+        let mut answers = answers.map_err(WriteError::Unknown)?;
+        let seen = answers.split_off(N).pop().and_then(Result::ok);
+        Ok((answers.try_into().map_err(|_| WriteError::Unknown(unanswered()))?, seen))
     }
 
     pub(crate) async fn write_one(&self, call: Call) -> WriteResult<Value> {
@@ -145,7 +158,7 @@ impl Api {
         if response.is_success() {
             return Ok(response);
         }
-        *locked(&self.session) = None;
+        *self.session.lock() = None;
         let (refusal, problem) = (response.refusal(), document(&response));
         // Callers take "not found" for a message that is gone.
         let code = if refusal.code == Code::NotFound { Code::Provider } else { refusal.code };
@@ -162,7 +175,7 @@ impl Api {
     ) -> Result<Vec<Answer>> {
         let mut document = document(response);
         if document["sessionState"] != session.state {
-            *locked(&self.session) = None;
+            *self.session.lock() = None;
         }
         let all = document.get_mut("methodResponses").and_then(Value::as_array_mut);
         let all = all.ok_or_else(|| unusable("it is not a JMAP response"))?;

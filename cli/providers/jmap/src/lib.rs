@@ -7,6 +7,7 @@ mod api;
 mod email;
 mod mailboxes;
 mod read;
+mod recent;
 mod refusal;
 mod search;
 mod session;
@@ -14,7 +15,7 @@ mod sharing;
 mod watch;
 mod write;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use corr_core::mail::ports::{
@@ -26,16 +27,19 @@ use corr_core::mail::{
 use corr_core::monitor::{Arrivals, Ring};
 use corr_core::route::{Login, Trust};
 use corr_core::{Result, WriteResult};
+use parking_lot::Mutex;
 use url::Url;
 
 use self::api::Api;
 use self::mailboxes::Mailboxes;
+use self::recent::Recent;
 
 /// One account. It connects when first used.
 pub struct Jmap {
     api: Api,
     mailboxes: Mutex<Option<Arc<Mailboxes>>>,
     searches: search::Memory,
+    recent: Recent,
     files_own_copy: bool,
 }
 
@@ -43,8 +47,8 @@ impl Jmap {
     /// `url` is the session's, or just its host. Unless it `files_own_copy`, a send leaves nothing
     /// in the account.
     pub fn new(url: &Url, trust: Result<Trust>, login: Login, files_own_copy: bool) -> Self {
-        let (mailboxes, searches) = Default::default();
-        Self { api: Api::new(url, trust, login), mailboxes, searches, files_own_copy }
+        let (mailboxes, searches, recent) = Default::default();
+        Self { api: Api::new(url, trust, login), mailboxes, searches, recent, files_own_copy }
     }
 }
 
@@ -163,8 +167,4 @@ impl MailSender for Jmap {
     fn files_own_copy(&self) -> bool {
         self.files_own_copy
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

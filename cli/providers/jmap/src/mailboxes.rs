@@ -8,8 +8,8 @@ use corr_core::text::clean;
 use corr_core::{Result, limits};
 use serde_json::{Value, json};
 
+use crate::Jmap;
 use crate::api::{self, Answer, Call};
-use crate::{Jmap, locked};
 
 const PROPERTIES: &str = "id name parentId role";
 const COUNTED: &str = "id name parentId role totalEmails unreadEmails";
@@ -34,7 +34,7 @@ impl Mailboxes {
 
 impl Jmap {
     pub(crate) async fn known_mailboxes(&self) -> Result<Arc<Mailboxes>> {
-        let known = locked(&self.mailboxes).clone();
+        let known = self.mailboxes.lock().clone();
         match known {
             Some(known) => Ok(known),
             None => self.current_mailboxes().await,
@@ -60,7 +60,7 @@ impl Jmap {
 
     fn remember(&self, folders: Vec<Folder>) -> Arc<Mailboxes> {
         let folders = folders.into_iter().map(|folder| Folder { counts: None, ..folder }).collect();
-        locked(&self.mailboxes).insert(Arc::new(Mailboxes { folders })).clone()
+        self.mailboxes.lock().insert(Arc::new(Mailboxes { folders })).clone()
     }
 
     async fn folders_in(&self, answer: Answer, properties: &str) -> Result<Vec<Folder>> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use corr_core::mail::{Attachment, Content, File, FolderKey, Locator, Summary};
 use corr_core::{Error, Result, limits};
-use futures_util::future::join_all;
+use futures_util::future::{OptionFuture, join_all, try_join};
 use serde_json::{Value, json};
 
 use crate::Jmap;
@@ -86,9 +86,19 @@ fn converted<'a>(email: &'a Email, described: &Value) -> Option<&'a str> {
     body["value"].as_str().filter(|text| is_sound && !is_garbled(text))
 }
 
+/// A blob that is known is downloaded while the server confirms where the message is.
 pub(crate) async fn raw(jmap: &Jmap, message: &Locator) -> Result<Vec<u8>> {
-    let emails = fetch(jmap, email::only("id mailboxIds blobId size"), [message]).await?;
-    download(jmap, &at(&emails, message)?.0).await
+    let known = jmap.recent.blob_of(&message.item);
+    let early = OptionFuture::from(known.as_ref().map(|blob| download(jmap, blob)));
+    let look = async {
+        let emails = fetch(jmap, email::only("id mailboxIds blobId size"), [message]).await?;
+        at(&emails, message).map(|email| email.0.clone())
+    };
+    let (email, early) = try_join(look, async { Ok(early.await) }).await?;
+    match early.zip(known.as_ref()) {
+        Some((bytes, known)) if known["blobId"] == email["blobId"] => bytes,
+        _ => download(jmap, &email).await,
+    }
 }
 
 pub(crate) async fn attachment(jmap: &Jmap, message: &Locator, part: &str) -> Result<File> {
@@ -134,7 +144,14 @@ async fn fetch<'a>(
     messages: impl IntoIterator<Item = &'a Locator>,
 ) -> Result<HashMap<String, Email>> {
     let call = get(arguments, messages.into_iter().map(|message| message.item.as_str()));
-    Email::all(jmap.api.read_one(call).await?)
+    let emails = Email::all(jmap.api.read_one(call).await?)?;
+    for email in emails.values() {
+        jmap.recent.note_blob(&email.0);
+        if emails.len() == 1 {
+            jmap.recent.hold(email.id());
+        }
+    }
+    Ok(emails)
 }
 
 async fn mailboxes_of(jmap: &Jmap, messages: &[Locator]) -> Result<Arc<Mailboxes>> {

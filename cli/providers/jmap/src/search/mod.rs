@@ -9,13 +9,14 @@ mod late;
 mod walk;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 
 use corr_core::mail::ports::{Found, Search};
 use corr_core::mail::{Position, Summary};
 use corr_core::query::Filter;
 use corr_core::{Code, Error, Result};
+use parking_lot::Mutex;
 use serde_json::Value;
 
 use self::criteria::Reach;
@@ -25,7 +26,7 @@ use crate::api::Answer;
 use crate::email::{self, Email};
 use crate::mailboxes::Mailboxes;
 use crate::refusal::Refusal;
-use crate::{Jmap, api, locked, read};
+use crate::{Jmap, api, read};
 
 const ATTEMPTS: usize = 8;
 /// Rows fetched beyond the page, so that a few out of order cost no further request.
@@ -114,7 +115,7 @@ impl Attempt<'_> {
             return Ok(Err(Setback::Outdated));
         }
         if found.more {
-            let mut walks = locked(&self.jmap.searches.walks);
+            let mut walks = self.jmap.searches.walks.lock();
             walks.insert(0, walk);
             walks.truncate(WALKS);
         }
@@ -128,7 +129,7 @@ impl Attempt<'_> {
     /// The walk of the page before, or a new one.
     fn walk(&self, conditions: Value, end: i64) -> Walk {
         let memory = &self.jmap.searches;
-        let mut walks = locked(&memory.walks);
+        let mut walks = memory.walks.lock();
         let below = self.search.below.as_ref();
         let serves = |walk: &Walk| below.is_some_and(|at| walk.serves(&conditions, at));
         if let Some(place) = walks.iter().position(serves) {
@@ -219,6 +220,7 @@ impl Attempt<'_> {
         let own = all.iter().filter(|folder| email.is_in(&folder.key));
         let searched = own.filter(|folder| self.search.filter.within(folder, all) != Filter::NONE);
         let summary = email.summary(searched.cloned().collect()).ok()?;
+        self.jmap.recent.note_blob(&email.0);
         Some(Summary { position: position.clone(), ..summary })
     }
 }

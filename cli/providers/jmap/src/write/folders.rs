@@ -6,9 +6,9 @@ use corr_core::{Code, Error, WriteError, WriteResult};
 use serde_json::{Map, Value, json};
 
 use super::{NEW, created, destroyed, updated};
+use crate::Jmap;
 use crate::mailboxes::Mailboxes;
 use crate::refusal::Refusal;
-use crate::{Jmap, locked};
 
 pub(crate) async fn create_folder(jmap: &Jmap, name: &str) -> WriteResult<Folder> {
     let mailboxes = jmap.current_mailboxes().await.map_err(WriteError::NotSent)?;
@@ -78,10 +78,15 @@ async fn create(jmap: &Jmap, parent: &Value, name: &str) -> WriteResult<String> 
 }
 
 async fn set(jmap: &Jmap, arguments: Value) -> WriteResult<Value> {
-    let answer = jmap.api.write_one(("Mailbox/set", arguments)).await;
+    let call = ("Mailbox/set", arguments);
+    let answer = jmap.api.write_and_look([call], Some(Mailboxes::call())).await;
     // Whatever came of it, the folders are no longer known.
-    *locked(&jmap.mailboxes) = None;
-    let answer = answer?;
+    *jmap.mailboxes.lock() = None;
+    let ([answer], listed) = answer?;
+    if let Some(listed) = listed {
+        jmap.note_mailboxes(Ok(listed)).await.ok();
+    }
+    let answer = answer.map_err(Refusal::of_write)?;
     let refused = ["notCreated", "notUpdated"].iter().filter_map(|list| answer[list].as_object());
     let mut refusals = refused.flat_map(Map::values).cloned().map(Refusal);
     // Cyrus calls a name that it does not allow its own failure, but nothing is half changed
@@ -97,6 +102,6 @@ async fn set(jmap: &Jmap, arguments: Value) -> WriteResult<Value> {
 
 /// The folder as the server now lists it. The change stands even if that cannot be learned.
 async fn as_listed(jmap: &Jmap, key: FolderKey, name: &str) -> Folder {
-    let listed = jmap.current_mailboxes().await.ok().and_then(|all| all.get(&key).cloned());
+    let listed = jmap.known_mailboxes().await.ok().and_then(|all| all.get(&key).cloned());
     listed.unwrap_or(Folder { key, name: name.to_owned(), role: None, shared: false, counts: None })
 }

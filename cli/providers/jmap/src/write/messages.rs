@@ -2,7 +2,7 @@
 //!
 //! An Email's id stays the same wherever it goes, so each is first checked to be at its locator.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use corr_core::mail::ports::{MarkChange, Moved};
 use corr_core::mail::{FolderKey, Locator, Marks, Refiling};
@@ -10,6 +10,7 @@ use corr_core::{Error, Result, WriteError, WriteResult};
 use serde_json::{Map, Value, json};
 
 use super::{destroyed, pointer, updated};
+use crate::api::{Answer, Call};
 use crate::email::{self, Email};
 use crate::refusal::Refusal;
 use crate::{Jmap, read};
@@ -124,18 +125,58 @@ async fn apply<T: Clone>(
     results
 }
 
+/// Where some messages are and what marks they have, in one state of the account.
+struct Look {
+    emails: HashMap<String, Email>,
+    state: Value,
+    /// Whether it came with an earlier request, and so counts only while its state holds.
+    is_early: bool,
+}
+
+impl Look {
+    fn call<'a>(ids: impl IntoIterator<Item = &'a str>) -> Call {
+        read::get(email::only("id mailboxIds keywords"), ids)
+    }
+
+    fn of(answer: Value, is_early: bool) -> Result<Self> {
+        Ok(Self { state: answer["state"].clone(), emails: Email::all(answer)?, is_early })
+    }
+
+    async fn now(jmap: &Jmap, messages: &[Locator]) -> Result<Self> {
+        let call = Self::call(messages.iter().map(|message| message.item.as_str()));
+        Self::of(jmap.api.read_one(call).await?, false)
+    }
+
+    fn early(jmap: &Jmap, messages: &[Locator]) -> Option<Self> {
+        let look = Self::of(jmap.recent.take_look()?, true).ok()?;
+        let has_all = messages.iter().all(|message| read::at(&look.emails, message).is_ok());
+        (has_all && look.state.is_string()).then_some(look)
+    }
+}
+
+/// Stores or sends a message, and looks at the one that it may answer or replace. That spares the
+/// change which follows its own look.
+pub(super) async fn write_and_look_ahead<const N: usize>(
+    jmap: &Jmap,
+    calls: [Call; N],
+) -> WriteResult<[Answer; N]> {
+    let look = jmap.recent.take_in_hand().map(|id| Look::call([id.as_str()]));
+    let (answers, seen) = jmap.api.write_and_look(calls, look).await?;
+    jmap.recent.note_look(seen);
+    Ok(answers)
+}
+
 async fn portion<T: Clone>(
     jmap: &Jmap,
     messages: &[Locator],
     decide: &impl Fn(&Email, &HashSet<&str>) -> (Change, T),
 ) -> WriteResult<Vec<WriteResult<T>>> {
-    let mut looks = 1..LOOKS;
+    let (mut looks, mut early) = (1..LOOKS, Look::early(jmap, messages));
     loop {
-        let ids = messages.iter().map(|message| message.item.as_str());
-        let look = jmap.api.read_one(read::get(email::only("id mailboxIds keywords"), ids)).await;
-        let look = look.map_err(WriteError::NotSent)?;
-        let state = look["state"].clone();
-        let emails = Email::all(look).map_err(WriteError::NotSent)?;
+        let Look { emails, state, is_early } = match early.take() {
+            Some(look) => look,
+            None => Look::now(jmap, messages).await.map_err(WriteError::NotSent)?,
+        };
         let mut named = BTreeMap::<_, HashSet<_>>::new();
         for message in messages.iter().filter(|message| read::at(&emails, message).is_ok()) {
             named.entry(message.item.as_str()).or_default().insert(message.folder.0.as_str());
@@ -145,7 +186,7 @@ async fn portion<T: Clone>(
         let answer = if changes.is_empty() {
             Value::Null
         } else {
-            match jmap.api.write([("Email/set", arguments(&changes, state))]).await? {
+            match jmap.api.write([("Email/set", arguments(&changes, state, is_early))]).await? {
                 [Err(refusal)] if refusal.kind() == "stateMismatch" && looks.next().is_some() => {
                     continue;
                 }
@@ -169,7 +210,7 @@ async fn portion<T: Clone>(
     }
 }
 
-fn arguments<T>(changes: &BTreeMap<&str, (Change, T)>, state: Value) -> Value {
+fn arguments<T>(changes: &BTreeMap<&str, (Change, T)>, state: Value, is_early: bool) -> Value {
     let (mut update, mut destroy) = (Map::new(), Vec::new());
     for (id, (change, _)) in changes {
         match change {
@@ -179,6 +220,6 @@ fn arguments<T>(changes: &BTreeMap<&str, (Change, T)>, state: Value) -> Value {
     }
     // The state covers all mail, so only what could lose another's change is worth failing over it.
     let overwrites = update.values().any(|patch: &Value| patch.get(KEYWORDS).is_some());
-    let state = if overwrites || !destroy.is_empty() { state } else { Value::Null };
+    let state = if is_early || overwrites || !destroy.is_empty() { state } else { Value::Null };
     json!({"ifInState": state, "update": update, "destroy": destroy})
 }

@@ -26,7 +26,9 @@ pub(crate) async fn add(
 ) -> WriteResult<Locator> {
     let blob = jmap.api.upload(raw).await.map_err(WriteError::NotSent)?;
     let call = import(&blob, folder, marks).map_err(WriteError::NotSent)?;
-    let answer = jmap.api.write_one(call).await?;
+    let [answer] = messages::write_and_look_ahead(jmap, [call]).await?;
+    let answer = answer.map_err(Refusal::of_write)?;
+    jmap.recent.note_blob(&answer["created"][NEW]);
     // Cyrus keeps the same bytes only once, as RFC 8621 allows in section 4.8.
     let item = if let Some(existing) = answer["notCreated"][NEW]["existingId"].as_str() {
         let patch = json!({existing: {pointer("mailboxIds", &folder.0): true}});

@@ -8,6 +8,7 @@ use corr_core::{Code, Error, Result, WriteError, WriteResult};
 use futures_util::future::try_join;
 use serde_json::{Value, json};
 
+use super::messages::write_and_look_ahead;
 use super::{NEW, create_folder, created, delete, destroyed, import, pointer, updated};
 use crate::Jmap;
 use crate::api::{self, Answer, Call, IMPLIED};
@@ -71,7 +72,7 @@ async fn hand_over(
     let draft_in =
         |imported: Answer| Ok(created(&imported.map_err(Refusal::of_write)?, NEW)?.to_owned());
     if jmap.api.session().await.map_err(WriteError::NotSent)?.calls_in_request > 1 {
-        let [imported, submitted] = jmap.api.write([import, call(submission)]).await?;
+        let [imported, submitted] = write_and_look_ahead(jmap, [import, call(submission)]).await?;
         return Ok((draft_in(imported), submitted));
     }
     let stored = jmap.api.write([import]).await.and_then(|[imported]| draft_in(imported));
