@@ -74,8 +74,9 @@ impl Candidate<'_> {
     }
 }
 
-/// One line for each value. No needle holds a line break, so none spans two values.
-fn folded_header(headers: &Headers, field: Field) -> String {
+/// The text that a field's terms are looked for in, with one line for each value. No needle holds a
+/// line break, so none spans two values.
+pub fn folded_header(headers: &Headers, field: Field) -> String {
     let people = |list: &[Address]| {
         let lines = list.iter().map(|one| fold(&format!("{} <{}>", one.name, one.address)));
         lines.collect::<Vec<_>>().join("\n")

@@ -9,7 +9,7 @@ mod tests;
 mod tokens;
 mod values;
 
-pub use evaluate::fold;
+pub use evaluate::{fold, folded_header};
 pub use filter::{Field, Filter, Place, Term};
 pub use grammar::parse;
 pub(crate) use grammar::parse_with_me;

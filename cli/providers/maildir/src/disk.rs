@@ -3,7 +3,7 @@
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
-use std::time::SystemTime;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 /// Opens a regular file. Whatever else has taken its place counts as not found.
 pub(crate) fn open(path: &Path) -> io::Result<(File, Metadata)> {
@@ -29,6 +29,55 @@ pub(crate) fn open(path: &Path) -> io::Result<(File, Metadata)> {
     };
     let metadata = file.metadata()?;
     if metadata.is_file() { Ok((file, metadata)) } else { Err(ErrorKind::NotFound.into()) }
+}
+
+/// A regular file's [`modified`] and size, and `None` for anything else.
+pub(crate) type State = Option<(u64, u64)>;
+
+pub(crate) fn state(metadata: &Metadata) -> State {
+    metadata.is_file().then(|| (modified(metadata), metadata.len()))
+}
+
+/// In nanoseconds, and never before 1970.
+pub(crate) fn modified(metadata: &Metadata) -> u64 {
+    let since = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    since.map_or(0, |since| since.as_nanos().try_into().unwrap_or(u64::MAX))
+}
+
+/// Spares the system a walk of the whole path for each file.
+#[cfg(unix)]
+pub(crate) struct Directory(std::os::fd::OwnedFd);
+
+#[cfg(unix)]
+impl Directory {
+    pub(crate) fn open(path: &Path) -> io::Result<Self> {
+        use rustix::fs::{Mode, OFlags};
+        let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
+        Ok(Self(rustix::fs::open(path, flags, Mode::empty())?))
+    }
+
+    pub(crate) fn state_of(&self, name: &str) -> io::Result<State> {
+        use rustix::fs::{AtFlags, FileType, statat};
+        let stat = statat(&self.0, name, AtFlags::SYMLINK_NOFOLLOW)?;
+        let since = i128::from(stat.st_mtime) * 1_000_000_000 + i128::from(stat.st_mtime_nsec);
+        let modified = since.max(0).try_into().unwrap_or(u64::MAX);
+        let is_file = FileType::from_raw_mode(stat.st_mode) == FileType::RegularFile;
+        Ok(is_file.then_some((modified, stat.st_size.cast_unsigned())))
+    }
+}
+
+#[cfg(not(unix))]
+pub(crate) struct Directory(std::path::PathBuf);
+
+#[cfg(not(unix))]
+impl Directory {
+    pub(crate) fn open(path: &Path) -> io::Result<Self> {
+        std::path::absolute(path).map(Self)
+    }
+
+    pub(crate) fn state_of(&self, name: &str) -> io::Result<State> {
+        Ok(state(&self.0.join(name).symlink_metadata()?))
+    }
 }
 
 /// Turns "not found" into `None`.

@@ -5,12 +5,12 @@ use std::fs::{File, Metadata};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::time::UNIX_EPOCH;
 
 use jiff::Timestamp;
 
 use crate::disk;
 use crate::name::Name;
+use crate::traces::Traces;
 
 const SEALED_BYTES: usize = 4096;
 
@@ -24,9 +24,7 @@ pub(crate) struct Id {
 
 impl Id {
     pub(crate) fn of(name: &str, metadata: &Metadata) -> Self {
-        let since = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-        let modified = since.map_or(0, |since| since.as_nanos().try_into().unwrap_or(u64::MAX));
-        Self { modified, digest: digest(name, metadata.len()) }
+        Self { modified: disk::modified(metadata), digest: digest(name, metadata.len()) }
     }
 
     pub(crate) fn received(self) -> Timestamp {
@@ -105,10 +103,29 @@ pub(crate) struct Learnt {
     pub(crate) seal: OnceLock<u32>,
     /// A Bloom filter of the message ids that its header names.
     pub(crate) lineage: OnceLock<u64>,
+    pub(crate) traces: OnceLock<Traces>,
 }
 
 pub(crate) fn subdirectory(is_new: bool) -> &'static str {
     if is_new { "new" } else { "cur" }
+}
+
+/// A folder's `cur` and `new`, each opened when it is first needed.
+pub(crate) struct Directories<'a> {
+    folder: &'a Path,
+    opened: [OnceLock<io::Result<disk::Directory>>; 2],
+}
+
+impl<'a> Directories<'a> {
+    pub(crate) fn of(folder: &'a Path) -> Self {
+        Self { folder, opened: Default::default() }
+    }
+
+    fn get(&self, is_new: bool) -> io::Result<&disk::Directory> {
+        let open = || disk::Directory::open(&self.folder.join(subdirectory(is_new)));
+        let opened = self.opened[usize::from(is_new)].get_or_init(open);
+        opened.as_ref().map_err(|cause| cause.kind().into())
+    }
 }
 
 impl Entry {
@@ -141,8 +158,17 @@ impl Entry {
         self.confirm(&path.symlink_metadata()?).map(|()| path)
     }
 
+    /// The same check, at less cost for each of many files.
+    pub(crate) fn confirm_in(&self, directories: &Directories) -> io::Result<()> {
+        self.has(directories.get(self.is_new)?.state_of(&self.name)?)
+    }
+
     fn confirm(&self, metadata: &Metadata) -> io::Result<()> {
-        let is_same = metadata.is_file() && Id::of(&self.name, metadata) == self.id;
+        self.has(disk::state(metadata))
+    }
+
+    fn has(&self, state: disk::State) -> io::Result<()> {
+        let is_same = state == Some((self.id.modified, self.size));
         if is_same { Ok(()) } else { Err(ErrorKind::NotFound.into()) }
     }
 }

@@ -17,6 +17,7 @@ mod sieve;
 mod sketching;
 mod spelling;
 mod store;
+mod traces;
 mod tree;
 mod watch;
 mod write;

@@ -103,7 +103,7 @@ impl<'a> Message<'a> {
 
 /// A summary made of `headers` and of what the listing knows, with a blank locator.
 pub(crate) fn outline(stored: Stored, headers: Headers) -> Summary {
-    let Stored { mailbox, keywords, entry } = stored;
+    let Stored { mailbox, keywords, entry, .. } = stored;
     let second = Position::second_of(headers.date, entry.id.received());
     Summary {
         locator: Locator { folder: mailbox.folder.key.clone(), item: String::new() },

@@ -12,6 +12,7 @@ use crate::message::{self, Message};
 use crate::sketching;
 use crate::spelling::Spelling;
 use crate::store::{Failure, Stored};
+use crate::traces::{Needed, Traces};
 
 pub(crate) struct Sieve<'a> {
     filter: &'a Filter,
@@ -23,6 +24,7 @@ pub(crate) struct Sieve<'a> {
     skimmer: Skimmer,
     /// The [`bloom`] of each of some message ids, if every match names one of those.
     related: Option<Vec<u64>>,
+    needed: Option<Needed>,
 }
 
 impl<'a> Sieve<'a> {
@@ -38,6 +40,7 @@ impl<'a> Sieve<'a> {
             by_header,
             skimmer,
             related: related(filter),
+            needed: Needed::by(filter),
         }
     }
 
@@ -49,9 +52,12 @@ impl<'a> Sieve<'a> {
         {
             return Ok(None);
         }
-        if self.ruled_out.is_some_and(|all| all.contains(sketching::number(stored.entry.id))) {
-            // A file that was changed in place is another message, which the index has not seen.
-            stored.entry.confirmed_path(&stored.mailbox.path)?;
+        let traces = &stored.entry.learnt.traces;
+        if self.needed.as_ref().zip(traces.get()).is_some_and(|(needed, has)| !needed.is_in(has))
+            || self.ruled_out.is_some_and(|all| all.contains(sketching::number(stored.entry.id)))
+        {
+            // A file that was changed in place is another message, of which nothing is known.
+            stored.entry.confirm_in(stored.directories)?;
             return Ok(None);
         }
         let lineage = &stored.entry.learnt.lineage;
@@ -63,6 +69,9 @@ impl<'a> Sieve<'a> {
         let mut message = Message::open(stored)?;
         let mut summary = message.header_summary();
         lineage.get_or_init(|| summary.headers.lineage().fold(0, |all, id| all | bloom(id)));
+        if self.needed.is_some() {
+            traces.get_or_init(|| Traces::of(&summary.headers));
+        }
         if let Some(by_header) = &self.by_header {
             if rules_out(by_header, &summary) {
                 return Ok(None);

@@ -9,7 +9,7 @@ use corr_core::mail::{Folder, FolderKey, Locator};
 use corr_core::{Code, Error, Result};
 use corr_local::parallel;
 
-use crate::entry::{Entry, Handle, Id};
+use crate::entry::{Directories, Entry, Handle, Id};
 use crate::keywords::Keywords;
 use crate::listing::Listing;
 use crate::tree::Tree;
@@ -36,6 +36,7 @@ pub(crate) struct Mailbox {
 pub(crate) struct Stored<'a> {
     pub(crate) mailbox: &'a Mailbox,
     pub(crate) keywords: &'a Keywords,
+    pub(crate) directories: &'a Directories<'a>,
     pub(crate) entry: &'a Entry,
 }
 
@@ -180,11 +181,12 @@ impl Mailbox {
                         break;
                     }
                 };
+            let directories = &Directories::of(&self.path);
             let answers = parallel::map(&pending, |place| {
                 let Some((entry, readable)) = ids[*place].find(&listing, &self.path) else {
                     return is_current.then(|| Err(Error::gone()));
                 };
-                let stored = Stored { mailbox: self, keywords: &keywords, entry };
+                let stored = Stored { mailbox: self, keywords: &keywords, directories, entry };
                 match readable.map_err(Failure::File).and_then(|()| work(stored)) {
                     Ok(value) => Some(Ok(value)),
                     Err(Failure::Other(error)) => Some(Err(error)),

@@ -105,7 +105,7 @@ impl Mailbox {
 impl Stored<'_> {
     /// Returns the marks from before.
     fn mark(self, change: &MarkChange) -> Result<Marks, Failure> {
-        let Self { mailbox, keywords, entry } = self;
+        let Self { mailbox, keywords, entry, .. } = self;
         let (path, name) = (entry.confirmed_path(&mailbox.path)?, Name::parse(&entry.name));
         let before: Flags = name.flags.chars().collect();
         let has = |mark: &Mark| keywords.letters(mark).any(|letter| before.contains(&letter));

@@ -102,6 +102,31 @@ async fn results_are_live_once_a_listing_is_remembered() {
 }
 
 #[tokio::test]
+async fn what_a_header_has_left_in_memory_never_hides_a_match() {
+    let mail = Fixture::with_folders(&[""]);
+    let letter = |from, subject| format!("From: {from}\nSubject: {subject}\n\nHello.\n");
+    mail.write("cur/1:2,", &letter("=?utf-8?q?J=C3=BCrgen_Wei=C3=9F?= <jw@a.example>", "a"), NOON);
+    mail.write("new/2", &letter("ana@b.example", "Spring  plans"), NOON + 1);
+    mail.write("cur/3:2,", &letter("bob@c.example", "c"), NOON + 2);
+    let cases = [
+        ("from:nobody", &[][..]),
+        ("from:\"JÜRGEN weiss\"", &["a"]),
+        ("from:jw", &["a"]),
+        ("from:example -from:ana", &["c", "a"]),
+        ("from:bob OR from:jw@a", &["c", "a"]),
+        ("from:nobody OR hello -subject:\"ring plan\"", &["c", "a"]),
+        ("from:spring OR subject:ana@", &[]),
+    ];
+    for (query, subjects) in cases.iter().chain(&cases) {
+        assert_eq!(mail.subjects(query).await, *subjects, "{query}");
+    }
+    assert_eq!(mail.all("from:ana subject:\"ring plan\"").await.len(), 1);
+    // In place and at the same size, which the folder's times do not show.
+    mail.write("cur/3:2,", &letter("eve@c.example", "d"), NOON + 3);
+    assert_eq!(mail.subjects("from:eve@").await, ["d"]);
+}
+
+#[tokio::test]
 async fn a_message_too_large_to_read_is_listed_and_is_a_gap_in_a_body_search() {
     let mail = Fixture::with_folders(&[""]);
     mail.put("cur/1:2,", "small").await;
