@@ -25,7 +25,7 @@ def squeezed(text: str) -> str:
 class Cost(NamedTuple):
     calls: int
     talk: int  # bytes of arguments and results
-    facts: int  # of those, the senders' own words that the errand needs
+    facts: int  # of those, what no server could leave out: the senders' words and addresses
     tools: int  # bytes of `tools/list`, of all the servers that these errands take
 
 
@@ -56,6 +56,11 @@ class Assistant(ExitStack):
         seen = squeezed("".join(self.read))
         if missing := [fact for fact in facts if squeezed(fact) not in seen]:
             raise WrongAnswer(f"{len(missing)} facts are missing, such as {missing[0]!r}")
+
+    def must_have_written(self, text: str) -> None:
+        self.facts.append(text)
+        if text not in "".join(self.written):
+            raise WrongAnswer(f"{text!r} was never written")
 
     def has_file(self, data: bytes) -> bool:
         """A model that reads PDF can do with the file itself."""
@@ -100,8 +105,8 @@ class CorrAssistant(Assistant):
         self.call("mail_move", ids=news, action="archive")
 
     def answer(self, text: str) -> None:
-        last = self.ids(f'subject:"{TOPIC}"')[0]
-        self.call("mail_thread", id=last)
+        thread = self.call("mail_thread", query=f'subject:"{TOPIC}"')
+        last = re.findall(r"^(m\w+) \d{4}-", thread, re.M)[-1]
         preview = self.call("mail_reply", id=last, body=text)
         self.call("commit", token=token_in(preview))
 

@@ -26,6 +26,10 @@ def need(what: str, is_so: bool) -> None:
         raise WrongAnswer(f"{what} did not happen")
 
 
+def sender(message: EmailMessage) -> str:
+    return str(message["From"].addresses[0].addr_spec)
+
+
 class Desk:
     def __init__(self, rig: Rig, seed: int) -> None:
         self.rig, self.rng, self.today = rig, random.Random(seed), datetime.now(UTC).date()
@@ -49,6 +53,7 @@ class Desk:
         self.turns = [self.words(30, 70) for _ in range(6)]
         people = [f"Ana Costa <{RECIPIENT}>", self.person(), self.person()]
         thread = conversation(TOPIC, self.turns, people[::-1])
+        self.speakers = [*map(sender, thread)]
         self.last_id = thread[-1]["Message-ID"]
         self.findings = [self.words(6, 8) for _ in range(12)]
         self.report = self.pdf(
@@ -59,6 +64,7 @@ class Desk:
         self.requests = [self.words(25, 80) for _ in range(10)]
         unread = [*map(self.letter, self.requests), *(self.newsletter() for _ in range(5))]
         self.subjects = [message["Subject"] for message in unread]
+        self.senders = [*map(sender, unread)]
         with direct_imap(self.rig) as imap:
             *self.thread_uids, self.report_uid = append(imap, [*thread, report])
             imap.select()

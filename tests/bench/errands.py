@@ -1,7 +1,8 @@
 """Counts what five errands cost a model: the calls, and the bytes that it writes and reads.
 
 Each server takes the cheapest way that its tools allow, and must show every fact that the errand
-needs. It exits with 1 if `corr` takes more than half of the best peer's bytes.
+needs. It exits with 1 if `corr` takes more than half of the best peer's bytes. The lower bound is
+the ratio of a server that sent those facts and nothing else: no id, date or name of a tool.
 """
 
 import argparse
@@ -26,13 +27,14 @@ ASSISTANTS: dict[str, Callable[[Desk], Assistant]] = {
 def triage(desk: Desk, assistant: Assistant) -> None:
     """Reads the unread mail from people, flags two of those, and archives the newsletters."""
     assistant.triage()
-    assistant.must_have_shown(*desk.subjects, *desk.requests)
+    assistant.must_have_shown(*desk.senders, *desk.subjects, *desk.requests)
     desk.check_triaged()
 
 
 def answer(desk: Desk, assistant: Assistant) -> None:
     assistant.answer(ANSWER)
-    assistant.must_have_shown(*desk.turns)
+    assistant.must_have_shown(*desk.speakers, *desk.turns)
+    assistant.must_have_written(ANSWER)
     desk.check_answered()
 
 
@@ -50,7 +52,9 @@ def book(desk: Desk, assistant: Assistant) -> None:
 
 def plan(desk: Desk, assistant: Assistant) -> None:
     assistant.plan()
-    assistant.must_have_shown(*desk.meetings, *desk.tasks, *desk.subjects[-10:])
+    assistant.must_have_shown(
+        *desk.meetings, *desk.tasks, *desk.senders[-10:], *desk.subjects[-10:]
+    )
 
 
 ERRANDS = {
@@ -62,7 +66,7 @@ ERRANDS = {
 }
 
 
-def costs(kind: Callable[[Desk], Assistant], seed: int) -> dict[str, Cost]:
+def costs(kind: Callable[[Desk], Assistant], seed: int, shows: bool) -> dict[str, Cost]:
     """Of each errand that it can do."""
     found = {}
     with ExitStack() as stack:
@@ -77,14 +81,18 @@ def costs(kind: Callable[[Desk], Assistant], seed: int) -> dict[str, Cost]:
                 print(f"{type(assistant).__name__}, {title}: {error}"[:400], file=sys.stderr)
             else:
                 found[title] = assistant.cost()
+            if shows:
+                for call, result in zip(assistant.written, assistant.read, strict=False):
+                    print(f"> {call}\n{result[:20_000]}\n", file=sys.stderr)
     return found
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
-    seed = parser.parse_args().seed
-    ours, *theirs = (costs(kind, seed) for kind in ASSISTANTS.values())
+    parser.add_argument("--show", action="store_true", help="each call and result, on stderr")
+    args = parser.parse_args()
+    ours, *theirs = (costs(kind, args.seed, args.show) for kind in ASSISTANTS.values())
     rows = []
     for title in ERRANDS:
         own, rivals = ours[title], [peer[title] for peer in theirs if title in peer]
@@ -92,12 +100,12 @@ def main() -> int:
             f"{found[title].talk:,} ({found[title].calls})" if title in found else "fails"
             for found in (ours, *theirs)
         ]
-        alone = own.talk / min(it.talk for it in rivals)
+        best = min(it.talk for it in rivals)
         whole = (own.talk + own.tools) / min(it.talk + it.tools for it in rivals)
-        ratios = [judged(f"{ratio:.2f}", ratio > 0.5) for ratio in (alone, whole)]
-        rows.append([title, f"{own.facts:,}", *cells, *ratios])
-    headings = ["bytes (calls)", "facts checked", *ASSISTANTS, "ratio", "with `tools/list`"]
-    return table(headings, rows)
+        ratios = [judged(f"{ratio:.2f}", ratio > 0.5) for ratio in (own.talk / best, whole)]
+        rows.append([title, f"{own.facts:,}", *cells, f"{own.facts / best:.2f}", *ratios])
+    ratios = ["lower bound", "ratio", "with `tools/list`"]
+    return table(["bytes (calls)", "facts checked", *ASSISTANTS, *ratios], rows)
 
 
 if __name__ == "__main__":

@@ -78,7 +78,7 @@ impl Account {
         let is_apart = need.is_mail() || need == Need::Chat;
         let command = if is_apart { "add NAME".into() } else { format!("connect {}", self.name) };
         Error::new(Code::Unsupported, format!("account `{}` has no {what}", self.name)).hint(
-            format!("The user can run `corr setup`, or `corr account {command}` with {flags}."),
+            format!("In a terminal, run `corr setup`, or `corr account {command}` with {flags}."),
         )
     }
 

@@ -85,6 +85,13 @@ impl Error {
         .hint("Search for it again to get its current id.")
     }
 
+    /// A change whose reply was lost, and whose outcome a look did not show.
+    pub fn unsettled(cause: impl Into<String>) -> Self {
+        Self::new(Code::OutcomeUnknown, cause).hint(
+            "It was not tried again. Check the account, or `corr journal`, before you repeat it.",
+        )
+    }
+
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = Some(crate::text::clean(&hint.into()).into_owned());
         self

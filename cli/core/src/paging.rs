@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::guard::Context;
-use crate::reply::{Page, json};
+use crate::reply::{Page, json_bytes};
 use crate::{Error, Result, limits};
 
 /// More rows than this would not fit a model's page.
@@ -111,7 +111,7 @@ pub(crate) fn fit<T: Serialize>(
 pub(crate) fn fitting<T: Serialize>(cx: &Context, items: &[T], room: usize) -> usize {
     let mut bytes = 0;
     let overflows = |item: &T| {
-        bytes += json(item).to_string().len();
+        bytes += json_bytes(item);
         bytes > room
     };
     let cut = cx.caller.is_mcp().then(|| items.iter().position(overflows));

@@ -134,7 +134,7 @@ pub trait SecretSource: Send + Sync {
         false
     }
     /// For a browser's session, the one origin that may see it. `reveal` then gives the whole
-    /// Authorization field, no redirect is followed, and 403 and 440 are refusals too.
+    /// Authorization field, no redirect is followed, and 440 and a first 403 are refusals too.
     fn origin(&self) -> Option<&Url> {
         None
     }

@@ -94,18 +94,61 @@ fn huge_arguments_are_not_echoed_whole() {
     assert!(moved.text.contains(&moved.field("/undo")) && moved.json["more_results"].is_u64());
 }
 
+/// A result's lines between its markings, without the random part of its dividers.
+fn lines(agent: &Agent, tool: &str, arguments: Value) -> Vec<String> {
+    let text = agent.call(tool, arguments).ok().text;
+    let inner = text.lines().skip(1).take_while(|line| !line.starts_with("</untrusted-"));
+    inner.map(|line| if line.starts_with("<next-") { "<next/>" } else { line }.into()).collect()
+}
+
 #[test]
-fn each_of_several_messages_begins_with_its_row() {
+fn a_list_says_once_what_its_rows_share() {
     let world = World::new();
-    let plant = |subject| world.plant("INBOX", &letter(subject, "Cc: cy@example.test\n", "Hi."));
-    let (ids, agent) = (["One", "Two"].map(plant), world.agent());
-    let listed = agent.call("mail_list", json!({})).text;
-    let read = agent.call("mail_read", json!({ "ids": ids })).text;
-    for id in &ids {
-        let row = listed.lines().find(|line| line.starts_with(id)).unwrap();
-        assert!(read.contains(&format!("{row}\nCc: ")), "{read}");
-    }
-    assert_eq!([read.matches("Cc: cy@example.test").count(), read.matches("Hi.").count()], [2, 2]);
+    let agent = world.agent();
+    let [one, two] = ["One", "Two"].map(|it| world.plant("INBOX", &letter(it, "", "Hi.")));
+    let old = world.plant("Archive", &letter("Old", "", "Hi.").replace("Mon, 7", "Sun, 6"));
+    let row = |id, rest, subject| format!("{id} 09:00{rest} | Ana <{ANA}> | {subject}");
+    let (first, second) = (row(&two, "", "Two"), row(&one, "", "One"));
+    let third = row(&old, " in:Archive", "Old");
+    assert_eq!(
+        lines(&agent, "mail_search", json!({})),
+        ["All: unread", "2026-12-07", &first, &second, "2026-12-06", &third]
+    );
+    let alone = lines(&agent, "mail_search", json!({"query": "two"}));
+    assert_eq!(alone, ["2026-12-07", &row(&two, " unread", "Two")]);
+    assert_eq!(
+        lines(&agent, "mail_folders", json!({}))[..3],
+        ["All: account:work", "name | role | unread | total", "INBOX | inbox | 2 | 2"]
+    );
+}
+
+#[test]
+fn several_messages_say_once_what_they_share_and_keep_what_differs() {
+    let world = World::new();
+    let (agent, to) = (world.agent(), "To: bo@example.test\n");
+    let answer = format!("{to}Cc: cy@example.test\nIn-Reply-To: <Plans@example.test>\n");
+    let letters = [("Plans", to), ("RE: Plans", &answer), ("Other", "")];
+    let ids =
+        letters.map(|(subject, headers)| world.plant("INBOX", &letter(subject, headers, "Hi.")));
+    let row = |place: usize| format!("{} 2026-12-07 09:00 | Ana <{ANA}>", ids[place]);
+    let shared = "All: unread\nAll: Subject: Plans\nAll: To: bo@example.test";
+    assert_eq!(
+        lines(&agent, "mail_thread", json!({"query": "subject:plans"})).join("\n"),
+        format!("{shared}\n{}\n\nHi.\n<next/>\n{}\nCc: cy@example.test\n\nHi.", row(0), row(1))
+    );
+    assert_eq!(
+        lines(&agent, "mail_read", json!({"ids": [ids[0], ids[2]]})).join("\n"),
+        format!("All: unread\n{} | Plans\n{to}\nHi.\n<next/>\n{} | Other\n\nHi.", row(0), row(2))
+    );
+}
+
+#[test]
+fn a_long_name_leaves_the_address_in_a_row() {
+    let world = World::new();
+    let posing = format!("From: \"boss@bank.test {}\"", "Long ".repeat(40));
+    world.plant("INBOX", &letter("Named", "", "Hi.").replace("From: Ana", &posing));
+    let row = lines(&world.agent(), "mail_list", json!({})).remove(1);
+    assert!(row.ends_with(&format!("…\" <{ANA}> | Named")), "{row}");
 }
 
 #[test]

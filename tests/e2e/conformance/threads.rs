@@ -61,6 +61,10 @@ fn include_sent_and_no_strangers(mail: &Mail) {
     let by_thread_id = mail.run(&format!("thread {thread}"));
     assert_eq!(column(&by_thread_id["items"], "thread"), [thread.as_str().unwrap(); 4]);
 
+    assert_eq!(mail.run("thread --query 'body:#2# OR body:#4#'"), by_thread_id);
+    assert_eq!(mail.refusal("thread --query subject:Plans"), "usage");
+    assert_eq!(mail.refusal("thread --query subject:Absent"), "not_found");
+
     let start = mail.run(&format!("thread {thread} --limit 3"));
     assert_eq!(column(&start["items"], "text"), ["#1#\n", "#2#\n", "#3#\n"]);
     let rest = mail.run(&format!("thread {thread} --all --cursor {}", start["next"]));

@@ -74,6 +74,17 @@ impl Watched {
 
     /// Runs a command into the fault. A killed front end leaves no output.
     fn run_into(&self, fault: Fault, step: &Step, args: &[&str]) -> Option<Output> {
+        self.run_into_after(fault, step, args, || ())
+    }
+
+    /// The same, but the step is held until `meanwhile` has returned.
+    fn run_into_after(
+        &self,
+        fault: Fault,
+        step: &Step,
+        args: &[&str],
+        meanwhile: impl FnOnce(),
+    ) -> Option<Output> {
         self.restart();
         let daemon = daemon_pid(&self.corr).unwrap();
         let ((reach, reached), (resume, resumed)) = (channel(), channel());
@@ -91,6 +102,7 @@ impl Watched {
         while reached.recv_timeout(Duration::from_millis(20)) == Err(RecvTimeoutError::Timeout) {
             assert!(child.try_wait().unwrap().is_none(), "the command never got to {step:?}");
         }
+        meanwhile();
         match fault {
             Fault::CutBefore | Fault::CutAfter => {}
             Fault::FrontEndKilled => drop(child.kill().and_then(|()| child.wait()).unwrap()),

@@ -1,6 +1,6 @@
 //! Whatever interrupts a send, repeating it never delivers twice or files two copies.
 
-use corr_test_support::{Action, Rig, Stored};
+use corr_test_support::{Action, Rig, Stored, eventually};
 
 use super::{CUTS, Fault, IMAP, KILLS, SMTP, Step, holding};
 use crate::watched::{Watched, send};
@@ -47,7 +47,14 @@ fn every_step(chunking: bool, faults: &[Fault], keyed: bool) {
             Fault::DaemonKilledBefore | Fault::DaemonKilledAfter => step.proxy == SMTP,
             Fault::FrontEndKilled => false,
         };
-        if cannot_be_known {
+        // The mailbox is reached while the message is handed over, so either may be further on.
+        let strikes_both = matches!(fault, Fault::DaemonKilledBefore | Fault::DaemonKilledAfter)
+            && step.proxy == IMAP
+            && *step != at_the_copy();
+        if strikes_both && last.code == 5 {
+            assert_eq!((&stage.last_status()[..], copies.len()), ("unknown", 0), "{case}");
+            assert!(delivered.len() <= 1, "{case}");
+        } else if cannot_be_known {
             assert_eq!((last.code, &stage.last_status()[..]), (5, "unknown"), "{case} {last:?}");
             let arrives = matches!(fault, Fault::CutAfter | Fault::DaemonKilledAfter);
             let expected = usize::from(arrives && *step == verdict);
@@ -82,6 +89,19 @@ cases! {
 
 fn at_the_copy() -> Step {
     Step { proxy: IMAP, verb: "APPEND".into(), nth: 0 }
+}
+
+#[test]
+fn the_mailbox_is_reached_beside_the_send_and_gets_no_copy_before_it() {
+    let rig = Rig::start();
+    let stage = Watched::on(&rig);
+    let has_asked = |verb| stage.imap.commands().iter().any(|line| line.verb == verb);
+    let start = Step { proxy: SMTP, verb: "MAIL".into(), nth: 0 };
+    stage.imap.reset();
+    let meanwhile = || eventually(|| has_asked("LIST").then_some(()));
+    let code = stage.run_into_after(Fault::CutBefore, &start, &send(BOB, "Held"), meanwhile);
+    assert_eq!(code.unwrap().code, 1);
+    assert!(!has_asked("APPEND"));
 }
 
 #[test]

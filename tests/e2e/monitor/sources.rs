@@ -194,3 +194,15 @@ fn anywhere_covers_a_new_folder_but_never_sent_or_drafts() {
     }
     assert_eq!(told(&monitor.await_events(2)), ["new Junk", "new Fresh"]);
 }
+
+#[test]
+fn a_long_name_leaves_the_address_in_an_event() {
+    let corr = on_maildir();
+    let monitor = Monitor(&corr);
+    monitor.approve(&["enable", "allow queue", "allow content"]);
+    let from = format!("{}<eve@example.org>", "Long ".repeat(60));
+    let written = corr.file("work/tmp/named", Letter::new("Named").with("From", &from).bytes());
+    std::fs::rename(written, corr.user_home().join("work/new/named")).unwrap();
+    let from = monitor.await_events(1)[0]["from"].take();
+    assert!(from.as_str().unwrap().ends_with("… <eve@example.org>"), "{from}");
+}

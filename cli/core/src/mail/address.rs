@@ -1,6 +1,6 @@
 //! Mail addresses, as they arrive and as people type them.
 
-use std::fmt;
+use std::{fmt, iter};
 
 use idna::AsciiDenyList;
 use percent_encoding::percent_decode_str;
@@ -30,6 +30,21 @@ impl Address {
 
     pub fn joined(addresses: &[Self]) -> String {
         addresses.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")
+    }
+
+    /// As it is displayed, in at most `chars` characters. The name gives way first and the domain
+    /// last, so that no sender can push the address out of sight.
+    pub fn within(&self, chars: usize) -> String {
+        let (whole, length) = (self.to_string(), self.address.chars().count());
+        if whole.chars().count() <= chars {
+            return whole;
+        }
+        if length > chars {
+            return iter::once('…').chain(self.address.chars().skip(length + 1 - chars)).collect();
+        }
+        let room = (chars - length).saturating_sub("\"…\" <>".chars().count());
+        let name = self.name.chars().take(room).chain((room > 0).then_some('…'));
+        Self::new(name.collect::<String>(), &self.address).to_string()
     }
 
     pub fn domain(&self) -> &str {
@@ -216,6 +231,15 @@ mod tests {
 
     use super::*;
     use crate::Code;
+
+    #[test]
+    fn a_cut_takes_the_name_before_the_address_and_the_domain_last() {
+        let sender = Address::new("boss@bank.test of the Bank", "eve@evil.test");
+        assert_eq!(sender.within(99), sender.to_string());
+        assert_eq!(sender.within(33), "\"boss@bank.test…\" <eve@evil.test>");
+        assert_eq!([sender.within(13), sender.within(11)], ["eve@evil.test", "…@evil.test"]);
+        assert!((1..50).all(|chars| sender.within(chars).chars().count() <= chars));
+    }
 
     #[test]
     fn reads_recipients_as_people_write_them() {

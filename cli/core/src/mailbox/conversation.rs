@@ -10,8 +10,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use futures_util::future::join;
 use jiff::Timestamp;
 
-use super::search::outside_trash_and_junk;
-use super::{Target, find};
+use super::Target;
+use super::search::{find_beyond, outside_trash_and_junk};
 use crate::guard::Context;
 use crate::mail::{Position, Summary};
 use crate::query::{Field, Filter, Place, Term};
@@ -23,12 +23,15 @@ const MOST_ROUNDS: usize = 50;
 const IDS_A_ROUND: usize = 40;
 
 #[derive(Default)]
-struct Conversation {
+pub(crate) struct Conversation {
     /// By fingerprint, so that copies count once.
     messages: BTreeMap<String, Summary>,
     /// The message ids that need no further search.
     closed: HashSet<String>,
     searched_topics: HashSet<String>,
+    rounds: usize,
+    /// Why some messages may be missing.
+    pub(crate) gaps: Vec<Error>,
 }
 
 /// A message id that may lead to more messages.
@@ -38,35 +41,52 @@ struct OpenEnd {
     owner: Option<(i64, String)>,
 }
 
-/// The messages tied to `seed`, oldest first, and why some may be missing.
-pub(crate) async fn conversation(
-    cx: &Context,
-    target: &Target,
-    seed: Summary,
-) -> Result<(Vec<Summary>, Vec<Error>)> {
-    let beside_seed = Term::In(Place::Key(target.folder.key.clone())).into();
-    let folders = Filter::any_of([outside_trash_and_junk(), beside_seed]);
-    let search = |what: Filter, when: Filter| {
-        let filter = Filter::all_of([folders.clone(), when, what]);
-        async move { find(cx, &target.account, &filter, None, MOST_MESSAGES + 1).await }
-    };
-    let (mut known, mut gaps) = (Conversation::default(), Vec::new());
-    known.messages.insert(seed.headers.fingerprint(), seed);
-    for round in 0.. {
-        let ends = known.open_ends();
+impl Conversation {
+    /// What one search finds of the messages tied to `seed`, which is nearly always all of them.
+    pub(crate) async fn begin(cx: &Context, target: &Target, seed: Summary) -> Result<Self> {
+        let mut known = Self::default();
+        known.messages.insert(seed.headers.fingerprint(), seed);
+        known.search(cx, target).await?;
+        Ok(known)
+    }
+
+    pub(crate) async fn complete(&mut self, cx: &Context, target: &Target) -> Result<()> {
+        while self.search(cx, target).await? {}
+        self.gaps.dedup();
+        Ok(())
+    }
+
+    pub(crate) fn oldest_first(&self) -> Vec<&Summary> {
+        let mut messages: Vec<_> = self.messages.values().collect();
+        messages.sort_by_key(|it| (it.position.second, it.headers.references.len(), &it.position));
+        messages
+    }
+
+    /// Follows the open ends for one round, and tells whether it could.
+    async fn search(&mut self, cx: &Context, target: &Target) -> Result<bool> {
+        let (ends, round) = (self.open_ends(), self.rounds);
         if ends.is_empty() {
-            break;
+            return Ok(false);
         }
-        if round == MOST_ROUNDS || known.messages.len() > MOST_MESSAGES {
-            let count = known.messages.len();
+        if round == MOST_ROUNDS || self.messages.len() > MOST_MESSAGES {
+            let count = self.messages.len();
             let message = format!(
                 "the conversation may go on beyond these {count} messages: the limit is \
                  {MOST_MESSAGES}, found in {MOST_ROUNDS} searches"
             );
-            gaps.push(Error::new(Code::Limit, message).hint("Search by its subject for the rest."));
-            break;
+            let hint = "Search by its subject for the rest.";
+            self.gaps.push(Error::new(Code::Limit, message).hint(hint));
+            return Ok(false);
         }
-        let topic = (round > 1 || ends.len() > IDS_A_ROUND).then(|| known.next_topic()).flatten();
+        self.rounds += 1;
+        let beside_seed = Term::In(Place::Key(target.folder.key.clone())).into();
+        let folders = Filter::any_of([outside_trash_and_junk(), beside_seed]);
+        let known: &Vec<_> = &self.messages.values().map(|it| it.locator.clone()).collect();
+        let search = |what: Filter, when: Filter| {
+            let (filter, most) = (Filter::all_of([folders.clone(), when, what]), MOST_MESSAGES + 1);
+            async move { find_beyond(cx, &target.account, &filter, None, most, known).await }
+        };
+        let topic = (round > 1 || ends.len() > IDS_A_ROUND).then(|| self.next_topic()).flatten();
         let on_topic = async {
             let same = Term::Text(Field::Subject, topic.clone()?).into();
             Some(search(same, period(&ends)).await)
@@ -77,38 +97,18 @@ pub(crate) async fn conversation(
         let related = search(related, if round == 0 { Filter::ANY } else { period(asked) });
         let (on_topic, found) = join(on_topic, related).await;
         if let Some((topic, same)) = topic.zip(on_topic.transpose()?) {
-            known.absorb(same.messages);
+            self.absorb(same.messages);
             if !same.more && same.gaps.is_empty() {
-                known.close_older_ends(&topic);
+                self.close_older_ends(&topic);
             }
         }
         let found = found?;
-        known.closed.extend(asked.iter().map(|end| end.id.clone()));
-        known.absorb(found.messages);
-        gaps.extend(found.gaps);
+        self.closed.extend(asked.iter().map(|end| end.id.clone()));
+        self.absorb(found.messages);
+        self.gaps.extend(found.gaps);
+        Ok(true)
     }
-    let mut messages: Vec<_> = known.messages.into_values().collect();
-    messages.sort_by_cached_key(|message| {
-        (message.position.second, message.headers.references.len(), message.position.tie.clone())
-    });
-    gaps.dedup();
-    Ok((messages, gaps))
-}
 
-/// When the messages that these ends lead to can have been written: answers follow what they answer.
-fn period(ends: &[OpenEnd]) -> Filter {
-    let oldest = ends.iter().map(|end| end.owner.as_ref().map(|(second, _)| *second)).min();
-    let start = oldest.flatten().map(|second| second - 2 * Position::CLOCK_SLACK.as_secs());
-    let start = start.and_then(|second| Timestamp::from_second(second).ok());
-    start.map_or(Filter::ANY, |start| Term::Since(start).into())
-}
-
-/// The subject without "Re: " and its like, in any language.
-fn topic(message: &Summary) -> &str {
-    message.headers.subject.rsplit(": ").next().unwrap_or_default()
-}
-
-impl Conversation {
     /// The ids of missing messages first, from the root down, and then the newest messages' own.
     fn open_ends(&self) -> Vec<OpenEnd> {
         let (mut owners, mut depths) = (HashMap::new(), HashMap::new());
@@ -150,6 +150,9 @@ impl Conversation {
 
     /// Adds the candidates that ids tie to the conversation, directly or through each other.
     fn absorb(&mut self, candidates: Vec<Summary>) {
+        if candidates.is_empty() {
+            return;
+        }
         let mut naming = HashMap::<_, Vec<_>>::new();
         for (index, candidate) in candidates.iter().enumerate() {
             for id in candidate.headers.lineage() {
@@ -169,4 +172,17 @@ impl Conversation {
             self.messages.entry(message.headers.fingerprint()).or_insert(message);
         }
     }
+}
+
+/// When the messages that these ends lead to can have been written: answers follow what they answer.
+fn period(ends: &[OpenEnd]) -> Filter {
+    let oldest = ends.iter().map(|end| end.owner.as_ref().map(|(second, _)| *second)).min();
+    let start = oldest.flatten().map(|second| second - 2 * Position::CLOCK_SLACK.as_secs());
+    let start = start.and_then(|second| Timestamp::from_second(second).ok());
+    start.map_or(Filter::ANY, |start| Term::Since(start).into())
+}
+
+/// The subject without "Re: " and its like, in any language.
+fn topic(message: &Summary) -> &str {
+    message.headers.subject.rsplit(": ").next().unwrap_or_default()
 }

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use data_encoding::BASE64URL_NOPAD;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use crate::mail::Position;
-use crate::{Error, Result};
+use crate::{Error, Result, digest};
 
 const LONGEST: usize = 64 << 10;
+const SEAL_CHARS: usize = 5;
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Cursor {
@@ -21,42 +22,58 @@ pub(super) struct Cursor {
     pub(super) accounts: BTreeMap<String, Option<Position>>,
 }
 
-/// Tuples, because a model pays for every character of a cursor.
-#[derive(Serialize, Deserialize)]
-struct Packed(String, i64, Vec<PackedPlace>);
-
-#[derive(Serialize, Deserialize)]
-struct PackedPlace(String, Option<(i64, String)>);
-
 impl Cursor {
+    /// Fields between dots and no more, because a model pays for every character of a cursor.
     pub(super) fn encode(self) -> String {
-        let places = self
-            .accounts
-            .into_iter()
-            .map(|(account, below)| PackedPlace(account, below.map(|at| (at.second, at.tie))));
-        let packed = Packed(self.query, self.began.as_second(), places.collect());
-        BASE64URL_NOPAD.encode(crate::reply::json(&packed).to_string().as_bytes())
+        let escaped = |text: &str| utf8_percent_encode(text, ESCAPED).to_string();
+        let mut fields = vec![format!("{:x}", self.began.as_second())];
+        for (account, below) in &self.accounts {
+            let below = below.as_ref().map(|at| [format!("{:x}", at.second), escaped(&at.tie)]);
+            fields.push(escaped(account));
+            fields.extend(below.unwrap_or_else(|| ["x", "x"].map(String::from)));
+        }
+        let packed = fields.join(".");
+        seal(&self.query, &packed) + &packed
     }
 
     pub(super) fn decode(text: &str, query: &str) -> Result<Self> {
+        let second = |hex| u64::from_str_radix(hex, 16).ok().map(u64::cast_signed);
+        let plain = |escaped| percent_decode_str(escaped).decode_utf8_lossy().into_owned();
         let unpack = || {
-            let bytes = BASE64URL_NOPAD
-                .decode(text.trim().as_bytes())
-                .ok()
-                .filter(|b| b.len() < LONGEST)?;
-            let Packed(query, began, places) = serde_json::from_slice(&bytes).ok()?;
-            let accounts = places.into_iter().map(|PackedPlace(account, below)| {
-                (account, below.map(|(second, tie)| Position { second, tie }))
+            let (sealed, packed) = text.trim().split_at_checked(SEAL_CHARS)?;
+            (packed.len() < LONGEST && sealed == seal(query, packed)).then_some(())?;
+            let fields: Vec<_> = packed.split('.').collect();
+            let (began, places) = fields.split_first()?;
+            let accounts = places.as_chunks().0.iter().map(|[account, at, tie]| {
+                (plain(account), second(at).map(|second| Position { second, tie: plain(tie) }))
             });
-            Some(Self {
-                query,
-                began: Timestamp::from_second(began).ok()?,
-                accounts: accounts.collect(),
-            })
+            let began = Timestamp::from_second(second(began)?).ok()?;
+            Some(Self { query: query.to_owned(), began, accounts: accounts.collect() })
         };
-        unpack().filter(|cursor| cursor.query == query).ok_or_else(|| {
+        unpack().ok_or_else(|| {
             Error::usage("the cursor does not belong to this list")
                 .hint("Pass `next` on unchanged, with the same query and folder.")
         })
+    }
+}
+
+fn seal(query: &str, packed: &str) -> String {
+    digest::short_hash(SEAL_CHARS, [query, packed])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn comes_back_whole_or_not_at_all() {
+        let at = |second, tie: &str| Some(Position { second, tie: tie.into() });
+        let places = [("a.b", at(-5, "x.y%2E é")), ("c", None), ("d", at(i64::MAX, "0006inbox"))];
+        let accounts = places.map(|(account, below)| (account.to_owned(), below)).into();
+        let cursor = Cursor { query: "q".into(), began: Timestamp::UNIX_EPOCH, accounts };
+        let text = cursor.clone().encode();
+        assert_eq!(Cursor::decode(&text, "q").unwrap(), cursor);
+        assert!(Cursor::decode(&text, "other").is_err());
+        assert!((0..text.len()).all(|end| Cursor::decode(&text[..end], "q").is_err()));
     }
 }

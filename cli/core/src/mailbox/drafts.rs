@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use super::moving::move_now;
 use super::present::sighting;
 use super::settle::{doubted_draft, find_fingerprints};
-use super::{Batch, Destination, Target, in_doubt};
+use super::{Batch, Destination, Target};
 use crate::account::Account;
 use crate::guard::{Action, Approved, Context, Outcome, Plan};
 use crate::mail::{Address, Body, FolderKey, Headers, Locator, Mark, Marks, Outgoing, Role};
@@ -122,7 +122,7 @@ impl Frozen {
         {
             Ok(Some(locator)) => Ok(locator),
             Ok(None) => Err(cause),
-            Err(_) => Err(in_doubt(&cause.message)),
+            Err(_) => Err(Error::unsettled(&cause.message)),
         }
     }
 }

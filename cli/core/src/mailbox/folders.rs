@@ -21,11 +21,16 @@ pub(crate) async fn folders(
     account: &Account,
     freshness: Freshness,
 ) -> Result<Vec<Folder>> {
-    Ok(admitted_folders(cx, account, &account.reader()?.folders(freshness).await?))
+    let all = account.reader()?.folders(freshness).await?;
+    Ok(admitted_folders(cx, account, &all).cloned().collect())
 }
 
-pub(crate) fn admitted_folders(cx: &Context, account: &Account, all: &[Folder]) -> Vec<Folder> {
-    all.iter().filter(|f| cx.policy().admits_folder(&account.name, f, all)).cloned().collect()
+pub(crate) fn admitted_folders<'a>(
+    cx: &'a Context,
+    account: &'a Account,
+    all: &'a [Folder],
+) -> impl Iterator<Item = &'a Folder> {
+    all.iter().filter(|folder| cx.policy().admits_folder(&account.name, folder, all))
 }
 
 /// Picks a folder from the list as last seen, and asks the provider only if it is not there.

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 
 use super::moving::STEP;
 use super::targets::locators;
-use super::{Batch, Target, in_doubt};
+use super::{Batch, Target};
 use crate::guard::{Action, Approved, Context, Outcome, Plan};
 use crate::mail::ports::MarkChange;
 use crate::mail::{Folder, Mark, Marks, Role};
@@ -128,7 +128,7 @@ impl SetMarks {
                 Some(Ok(_)) => {
                     Err(Error::new(Code::Network, cause.message).hint("Run the command again."))
                 }
-                _ => Err(in_doubt(&cause.message)),
+                _ => Err(Error::unsettled(&cause.message)),
             };
             ItemResult::of(&target.id, result)
         };

@@ -18,7 +18,7 @@ mod settle;
 mod targets;
 
 pub(crate) use compose::{Fields, Original};
-pub(crate) use conversation::conversation;
+pub(crate) use conversation::Conversation;
 pub(crate) use correspondents::Correspondents;
 pub(crate) use drafts::{Draft, NewDraft, ReplaceDraft};
 pub(crate) use files::{permitted_folder, read as read_files};
@@ -30,7 +30,7 @@ pub(crate) use marking::plan_marks;
 pub(crate) use moving::{STEP, plan_move, plan_move_back};
 pub(crate) use people::recent_people;
 pub(crate) use present::{identify, message, reading};
-pub(crate) use reading::{READ_AT_ONCE, contents, readings};
+pub(crate) use reading::{READ_AT_ONCE, Ready, contents, page_size, read, readings};
 pub(crate) use search::{find, indexed_folders, list};
 pub(crate) use sending::{Followup, Once, credential_warnings, plan_send, send_now};
 pub(crate) use settle::{in_doubt, settle, settle_all};

@@ -176,7 +176,7 @@ pub(super) async fn move_now(
                 unplaced.push(target);
             }
             Err(WriteError::Unknown(cause)) => {
-                results.insert(&target.id, Err(settle::in_doubt(&cause.message)));
+                results.insert(&target.id, Err(Error::unsettled(&cause.message)));
                 doubtful.push(target);
             }
             Err(error) => drop(results.insert(&target.id, Err(error.into()))),

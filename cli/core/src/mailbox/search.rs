@@ -10,7 +10,7 @@ use super::{folders, identify, message, settle_all};
 use crate::account::Account;
 use crate::guard::Context;
 use crate::mail::ports::{Found, Freshness, Search};
-use crate::mail::{Folder, Position, Role};
+use crate::mail::{Folder, Locator, Position, Role};
 use crate::paging::Paging;
 use crate::query::{self, Filter, Place, Term};
 use crate::reply::{Failure, Message, Page};
@@ -102,13 +102,25 @@ pub(crate) async fn find(
     below: Option<Position>,
     limit: usize,
 ) -> Result<Found> {
+    find_beyond(cx, account, filter, below, limit, &[]).await
+}
+
+/// The same, but the messages at `known` may be left out.
+pub(super) async fn find_beyond(
+    cx: &Context,
+    account: &Account,
+    filter: &Filter,
+    below: Option<Position>,
+    limit: usize,
+    known: &[Locator],
+) -> Result<Found> {
     settle_all(cx, account).await?;
     let filter = Filter::all_of([filter.clone(), listed_folders(cx, account)]);
     let mut search = Search { filter, below, limit: limit.min(limits::PAGE_ITEMS) };
     let mut all =
         Found { messages: Vec::new(), more: true, unevaluated: Filter::ANY, gaps: Vec::new() };
     while all.more && all.messages.len() < limit {
-        let mut found = account.reader()?.search(&search).await?;
+        let mut found = account.reader()?.search_beyond(&search, known).await?;
         let last = found.messages.last().map(|message| message.position.clone());
         all.more = found.more && last.is_some();
         finish(account, &mut found).await?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use futures_util::future::join;
+use futures_util::future::{join, try_join};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -112,12 +112,13 @@ pub(crate) async fn send_now(
     let (account, context, followup) = (account.clone(), Vec::new(), Followup::Nothing);
     let send = SendMail { account, frozen, recipients, context, followup };
     let wants_copy = send.wants_copy(approved)?;
-    let is_filed = send.deliver(approved, cx).await?;
+    let delivery = send.deliver(approved, cx);
+    let (is_filed, ready) = try_join(delivery, send.ready_to_file(approved)).await?;
     send.account.correspondents.learn(&send.recipients);
     if is_filed || !wants_copy {
         return Ok(None);
     }
-    Ok(send.file_copy(approved, &send.frozen).await.err().as_ref().map(without_copy))
+    Ok(send.file_copy(approved, &send.frozen, ready).await.err().as_ref().map(without_copy))
 }
 
 fn without_copy(cause: &Error) -> String {
@@ -149,15 +150,20 @@ impl Action for SendMail {
         let mut outcome = Outcome::done(approved.id());
         let entry = approved.entry(cx)?;
         let (filed, ()) = if entry.items.iter().all(|(_, status)| *status == Status::Running) {
-            let is_filed = self.deliver(approved, cx).await?;
-            // The mail has gone. Whatever fails from here on is a warning, never a reason to resend.
-            if let Err(error) = approved.point_of_no_return(cx) {
-                outcome.warn(format!("The send could not be journalled: {error}."));
-            }
+            let delivery = async {
+                let is_filed = self.deliver(approved, cx).await?;
+                // The mail has gone. What fails from here on is a warning, never a reason to resend.
+                if let Err(error) = approved.point_of_no_return(cx) {
+                    outcome.warn(format!("The send could not be journalled: {error}."));
+                }
+                Ok(is_filed)
+            };
+            let (is_filed, ready) = try_join(delivery, self.ready_to_file(approved)).await?;
             account.correspondents.learn(recipients);
             let needs_copy = wants_copy && !is_filed;
-            let copy =
-                async { if needs_copy { self.file_copy(approved, frozen).await } else { Ok(()) } };
+            let copy = async {
+                if needs_copy { self.file_copy(approved, frozen, ready).await } else { Ok(()) }
+            };
             join(copy, self.mark_original(approved)).await
         } else {
             let copy = async {
@@ -165,7 +171,7 @@ impl Action for SendMail {
                     Some(Evidence::SentCopy(stamp))
                         if wants_copy && !has_reached_sent(account, stamp).await? =>
                     {
-                        self.file_copy(approved, &frozen.restamped(cx, stamp)?).await
+                        self.file_copy(approved, &frozen.restamped(cx, stamp)?, Ok(())).await
                     }
                     _ => Ok(()),
                 }
@@ -250,13 +256,39 @@ impl SendMail {
         is_same.then_some(()).ok_or_else(Error::gone)
     }
 
-    async fn file_copy(&self, approved: &Approved, message: &Frozen) -> Result<()> {
+    /// Reaches the mailbox while the message is handed over. What comes of that is the inner
+    /// result, since it must not stop the send.
+    async fn ready_to_file(&self, approved: &Approved) -> Result<Result<()>> {
+        // For a draft, the mailbox is being asked anyway.
+        if self.wants_copy(approved) != Ok(true)
+            || matches!(self.followup, Followup::RemoveDraft(_))
+        {
+            return Ok(Ok(()));
+        }
+        let ready = async {
+            Destination::for_role(&self.account, Role::Sent).await?;
+            self.account.writer(approved)?.get_ready().await
+        };
+        Ok(ready.await)
+    }
+
+    /// A mailbox that could not be made `ready` has had its first try.
+    async fn file_copy(
+        &self,
+        approved: &Approved,
+        message: &Frozen,
+        ready: Result<()>,
+    ) -> Result<()> {
         let (account, marks) = (&self.account, Marks::from([Mark::Read]));
         let attempt = async || {
             let sent = Destination::for_role(account, Role::Sent).await?;
             message.store(approved, account, &sent.ready(account, approved).await?, &marks).await
         };
-        match attempt().await {
+        let first = async {
+            ready?;
+            attempt().await
+        };
+        match first.await {
             // Its absence is checked again first, so a second try cannot make a second copy.
             Err(error) if error.code == Code::Network => {
                 if has_reached_sent(account, &message.stamp()).await? {

@@ -17,10 +17,11 @@ const OTHERS: usize = 200;
 /// A server may still be at work on a command whose connection is gone.
 const SECOND_LOOK: Duration = Duration::from_millis(750);
 
+/// Like [`Error::unsettled`], for a write whose repeat is held back.
 pub(crate) fn in_doubt(cause: &str) -> Error {
     Error::new(Code::OutcomeUnknown, cause).hint(
-        "It was not tried again. Check the account, or `corr journal`. To send the same message \
-         all the same, give it a new --key.",
+        "It was not tried again. Check the account, or `corr journal`. To do it once more all \
+         the same, give it a new --key.",
     )
 }
 

@@ -12,7 +12,7 @@ use crate::operations::Need;
 use crate::{Error, Result, text};
 
 /// The most of a sender and of a title that an event holds.
-const CONTENT_CHARS: usize = 200;
+pub(super) const CONTENT_CHARS: usize = 200;
 
 #[derive(
     Debug,

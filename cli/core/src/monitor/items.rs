@@ -48,7 +48,8 @@ struct Comparison<'a> {
 impl Comparison<'_> {
     /// An item that the horizon has only now reached is no news.
     fn note(&mut self, known: &mut Shelf, collection: &Collection, item: Item<'_>) {
-        let (from, title) = (item.headers.from.to_string(), item.headers.subject.clone());
+        let from = item.headers.from.within(super::event::CONTENT_CHARS);
+        let title = item.headers.subject.clone();
         let matches = sieve::matches(&self.look.filter, &collection.name, item.headers, item.notes);
         let state = digest::short_hash(8, [item.state]);
         let now = Known(state.clone(), matches, item.seconds.end);

@@ -244,8 +244,8 @@ impl News<'_> {
         let ids = mailbox::identify(&look.cx, look.account, &matching)?;
         for (id, summary) in ids.into_iter().zip(&matching) {
             let event = (!own.contains(&id)).then(|| Event::new(Source::Mail, Change::New, id));
-            let (from, subject) = (summary.headers.from.to_string(), &summary.headers.subject);
-            let event = event.map(|event| look.about(event, &from, subject));
+            let from = summary.headers.from.within(super::event::CONTENT_CHARS);
+            let event = event.map(|event| look.about(event, &from, &summary.headers.subject));
             self.findings.push(Finding { key: Some(key(summary)), event });
         }
         Ok(())

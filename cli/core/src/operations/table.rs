@@ -174,7 +174,7 @@ pub static TOOLS: &[Tool] = &[
          after:2026-12-01 before: newer_than:7d older_than: larger:5M -not OR",
     ),
     tool("mail_read", "Read messages as text. Leaves them unread."),
-    tool("mail_thread", "Read a message's whole conversation."),
+    tool("mail_thread", "Read a whole conversation, by a message's id or a query."),
     tool("mail_attachment", "Read an attachment as text (PDF, docx, xlsx, csv, ics, eml)."),
     tool("mail_folders", "Folders and unread counts."),
     tool("mail_send", "Prepare a new message. Returns a preview and a token for commit."),

@@ -147,6 +147,11 @@ pub(crate) fn json(value: &impl Serialize) -> Value {
     serde_json::to_value(value).expect("replies have only text for keys and paths")
 }
 
+/// The length of a value's JSON.
+pub fn json_bytes(value: &impl Serialize) -> usize {
+    serde_json::to_vec(value).expect("replies have only text for keys and paths").len()
+}
+
 /// An operation's typed output.
 pub(crate) trait Output: JsonSchema {
     fn reply(self) -> Reply;

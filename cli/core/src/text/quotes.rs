@@ -9,8 +9,8 @@ const FOLD_LINES: usize = 4;
 const UNATTRIBUTED_FOLD_LINES: usize = 10;
 /// The quoted lines that stay above an answer.
 const CONTEXT_LINES: usize = 3;
-/// Long lines are whole paragraphs, so a quote this large is folded however few lines it has.
-const FOLD_BYTES: usize = 600;
+/// Long lines are whole paragraphs, so a quote that would wrap to [`FOLD_LINES`] is folded too.
+const FOLD_BYTES: usize = 3 * 76;
 
 // Phrases in lower case, with `|` between them.
 const WROTE: &str = "wrote|writes|schrieb|a écrit|escribió|ha scritto|schreef|escreveu|skrev|\
@@ -191,6 +191,10 @@ mod tests {
         let (six, context) = (quote(6), quote(3));
         for (text, expected) in [
             (format!("Yes.\n\n{AUTHOR}{six}"), "Yes.\n\n[7 quoted lines folded]\n".to_owned()),
+            (
+                format!("Yes.\n{AUTHOR}> {}\n", "old ".repeat(60)),
+                "Yes.\n[2 quoted lines folded]\n".to_owned(),
+            ),
             (
                 format!("Yes.\nOn 7 Dec 2026, Ann <\nann@example.org> wrote:\n\n{six}-- \nBo"),
                 "Yes.\n[9 quoted lines folded]\n-- \nBo".to_owned(),

@@ -3,15 +3,23 @@
 use corr_core::reply::{Agenda, Availability, Event, EventDetails, Stretch};
 use corr_core::text::clean_line;
 
+use super::compact::{by_day, of_all, row, take_common};
 use crate::wording::event as wording;
 
 /// The most characters of a title or a place in a list.
 const LONGEST: usize = 150;
 
-fn time(time: &Stretch) -> String {
+/// The day on which it starts, and its hours.
+fn day_and_hours(time: &Stretch) -> (String, String) {
     let first = time.days().0;
     let until = wording::until(time, first).map(|until| format!(" {until}")).unwrap_or_default();
-    format!("{} {}{until}", first.strftime("%a %F"), time.hours_on(first).trim_end_matches("–…"))
+    let hours = format!("{}{until}", time.hours_on(first).trim_end_matches("–…"));
+    (first.strftime("%a %F").to_string(), hours)
+}
+
+fn time(time: &Stretch) -> String {
+    let (day, hours) = day_and_hours(time);
+    format!("{day} {hours}")
 }
 
 pub(super) fn rows(events: &[Event]) -> String {
@@ -19,18 +27,23 @@ pub(super) fn rows(events: &[Event]) -> String {
     let accounts_differ = events.iter().any(|event| event.account != first.account);
     let calendars_differ = events.iter().any(|event| event.calendar != first.calendar);
     let short = |text: &str| clean_line(text).chars().take(LONGEST).collect::<String>();
-    let row = |event: &Event| {
-        let mut notes = vec![event.id.clone(), time(&event.time)];
-        notes.extend(wording::marks(event).into_iter().map(|mark| format!("({mark})")));
+    let notes = |event: &Event| {
+        let mut notes: Vec<_> = wording::marks(event).iter().map(|it| format!("({it})")).collect();
         notes.extend(event.free.then(|| "(free)".into()));
         notes.extend(event.recurring.then(|| "repeats".into()));
         notes.extend(calendars_differ.then(|| format!("in:{}", short(&event.calendar))));
         notes.extend(accounts_differ.then(|| format!("account:{}", event.account)));
-        let mut cells = vec![notes.join(" "), short(wording::title(event))];
-        cells.extend(Some(short(&event.location)).filter(|place| !place.is_empty()));
-        cells.join(" | ")
+        notes
     };
-    events.iter().map(row).collect::<Vec<_>>().join("\n")
+    let mut notes: Vec<_> = events.iter().map(notes).collect();
+    let common = of_all(&take_common(&mut notes));
+    let rows = events.iter().zip(notes).map(|(event, notes)| {
+        let (day, hours) = day_and_hours(&event.time);
+        let mut cells = vec![short(wording::title(event))];
+        cells.extend(Some(short(&event.location)).filter(|place| !place.is_empty()));
+        (day, row(format!("{} {hours}", event.id), notes, cells))
+    });
+    common.into_iter().chain(by_day(rows)).collect::<Vec<_>>().join("\n")
 }
 
 pub(super) fn agenda(agenda: &Agenda) -> String {

@@ -1,7 +1,7 @@
 //! Keeps a result under the 20 KB at which hosts cut or divert it, whatever a sender put in the
 //! mail. Lists and lines are shortened, and say so; paged text and a list's items never are.
 
-use corr_core::reply::Reply;
+use corr_core::reply::{Reply, json_bytes};
 use corr_core::text;
 use serde_json::{Map, Value};
 
@@ -32,10 +32,6 @@ pub(super) fn shortened(whole: &str, bytes: usize) -> String {
     }
     let first = text::pages(&whole[..whole.ceil_char_boundary(bytes + 1)], bytes)[0];
     format!("{first}… [{} more bytes]", whole.len() - first.len())
-}
-
-fn size(value: &Value) -> usize {
-    value.to_string().len()
 }
 
 /// A list `to` that loses entries gains `more_to` beside it, their number.
@@ -69,7 +65,7 @@ pub(super) fn fitted(whole: &Value) -> Value {
     let mut fitted = Value::Null;
     for room in ROOMS {
         fitted = within(whole, room);
-        if size(&fitted) <= MOST_BYTES {
+        if json_bytes(&fitted) <= MOST_BYTES {
             break;
         }
     }
@@ -78,16 +74,19 @@ pub(super) fn fitted(whole: &Value) -> Value {
 
 /// How many of a list's items fit, unless all do.
 pub(super) fn items_that_fit(reply: &Reply) -> Option<usize> {
+    /// The rest of the page may grow by a cursor and a count.
+    const GROWTH: usize = 300;
     let list = if let Reply::Saved(run) = reply { &run.found } else { reply };
-    if !matches!(list, Reply::Messages(_) | Reply::Rows(_)) {
+    if !matches!(list, Reply::Messages(_) | Reply::Rows(_))
+        || json_bytes(reply) + GROWTH <= MOST_BYTES
+    {
         return None;
     }
     let mut page = within(&reply.to_json(), IN_A_LIST);
     let items = page["items"].take();
-    // The rest of the page may grow by a cursor and a count.
-    let mut bytes = size(&page) + 300;
+    let mut bytes = json_bytes(&page) + GROWTH;
     let overflow = items.as_array()?.iter().position(|item| {
-        bytes += size(item) + 1;
+        bytes += json_bytes(item) + 1;
         bytes > MOST_BYTES
     });
     overflow.map(|count| count.max(1))

@@ -3,6 +3,7 @@
 use corr_core::reply::{Message, Reading};
 use serde_json::Value;
 
+use super::compact::{by_day, of_all, row, take_common};
 use super::results::{not_shown, page};
 use crate::wording::{header_lines, local};
 
@@ -10,52 +11,67 @@ use crate::wording::{header_lines, local};
 const LONGEST: usize = 150;
 
 pub(super) fn rows(messages: &[Message]) -> String {
-    headings(messages.iter()).collect::<Vec<_>>().join("\n")
+    let (common, notes) = notes(&messages.iter().collect::<Vec<_>>());
+    let rows = messages.iter().zip(notes).map(|(message, notes)| {
+        let start = format!("{} {}", message.id, local(message.date, "%H:%M"));
+        let subject = message.subject.chars().take(LONGEST).collect();
+        (local(message.date, "%F"), row(start, notes, vec![message.from.within(LONGEST), subject]))
+    });
+    common.into_iter().chain(by_day(rows)).collect::<Vec<_>>().join("\n")
 }
 
-fn headings<'a>(
-    messages: impl Iterator<Item = &'a Message> + Clone,
-) -> impl Iterator<Item = String> {
-    let first = messages.clone().next().map(|message| &message.account);
-    let accounts_differ = messages.clone().any(|message| Some(&message.account) != first);
-    messages.map(move |message| {
+/// The line of the marks and places that all have, and each message's other ones.
+fn notes(messages: &[&Message]) -> (Option<String>, Vec<Vec<String>>) {
+    let accounts_differ = messages.iter().any(|message| message.account != messages[0].account);
+    let of_one = |message: &&Message| {
         let marks = [
             (message.unread, "unread"),
             (message.flagged, "flagged"),
             (message.has_attachments, "files"),
         ];
-        let mut notes: Vec<_> =
-            marks.into_iter().filter(|(set, _)| *set).map(|(_, mark)| mark.to_owned()).collect();
-        notes.extend(message.labels.iter().map(|label| format!("label:{label}")));
-        notes.extend(
-            message
-                .folders
-                .iter()
-                .filter(|folder| *folder != "INBOX")
-                .map(|folder| format!("in:{folder}")),
-        );
-        notes.extend(accounts_differ.then(|| format!("account:{}", message.account)));
-        let notes: String = notes.iter().flat_map(|note| [" ", note]).collect();
-        let subject: String = message.subject.chars().take(LONGEST).collect();
-        let from: String = message.from.to_string().chars().take(LONGEST).collect();
-        format!("{} {}{notes} | {from} | {subject}", message.id, local(message.date, "%F %H:%M"))
-    })
+        let marks = marks.into_iter().filter(|(set, _)| *set).map(|(_, mark)| mark.to_owned());
+        let labels = message.labels.iter().map(|label| format!("label:{label}"));
+        let folders = message.folders.iter().filter(|folder| *folder != "INBOX");
+        let folders = folders.map(|folder| format!("in:{folder}"));
+        let account = accounts_differ.then(|| format!("account:{}", message.account));
+        marks.chain(labels).chain(folders).chain(account).collect()
+    };
+    let mut notes: Vec<_> = messages.iter().map(of_one).collect();
+    (of_all(&take_common(&mut notes)), notes)
 }
 
-/// Each of several begins with its row of a list, which is shorter than the fields that it holds.
-pub(super) fn readings(all: &[Reading], json: &Value) -> Vec<String> {
+/// Each of several begins with a row, which is shorter than the fields that it holds. A row has its
+/// own day, and what all share comes before any text, so that no text can speak of another message.
+pub(super) fn readings(all: &[Reading], json: &Value, divider: &str) -> String {
     const IN_A_ROW: [&str; 4] = ["From", "Date", "Id", "Marks"];
-    let headings = headings(all.iter().map(|reading| &reading.message));
-    let one = |(index, (reading, heading)): (usize, (&Reading, String))| {
-        // A long name would push the sender's address out of the row.
-        let Message { from, subject, .. } = &reading.message;
-        if [&from.to_string(), subject].iter().any(|text| text.chars().count() > LONGEST) {
-            return self::reading(reading, &json[index]);
-        }
-        let fields = header_lines(reading).into_iter().filter(|(name, _)| !IN_A_ROW.contains(name));
-        below(heading, fields, reading, &json[index])
+    let messages: Vec<_> = all.iter().map(|reading| &reading.message).collect();
+    let (common, notes) = notes(&messages);
+    let mut fields: Vec<_> = all.iter().map(header_lines).collect();
+    for fields in &mut fields {
+        fields.retain(|(name, _)| !IN_A_ROW.contains(name));
+    }
+    let mut topics: Vec<_> = messages.iter().map(|message| vec![topic(message)]).collect();
+    let topic = take_common(&mut topics).pop().map(|topic| ("Subject", topic.to_owned()));
+    let has_one_topic = topic.is_some();
+    let shared = topic.into_iter().chain(take_common(&mut fields));
+    let shared = shared.filter_map(|(name, value)| of_all(&[format!("{name}: {value}")]));
+    let one = |(index, (notes, fields)): (usize, (_, Vec<_>))| {
+        let Message { id, date, from, subject, .. } = messages[index];
+        let mut cells = vec![from.to_string()];
+        cells.extend((!has_one_topic).then(|| subject.clone()));
+        let heading = row(format!("{id} {}", local(*date, "%F %H:%M")), notes, cells);
+        below(heading, fields.into_iter(), &all[index], &json[index])
     };
-    all.iter().zip(headings).enumerate().map(one).collect()
+    let texts: Vec<_> = notes.into_iter().zip(fields).enumerate().map(one).collect();
+    common.into_iter().chain(shared).chain([texts.join(divider)]).collect::<Vec<_>>().join("\n")
+}
+
+/// The subject that a message shares with its answers.
+fn topic(message: &Message) -> &str {
+    match message.subject.split_at_checked("re: ".len()) {
+        Some((start, rest)) if start.eq_ignore_ascii_case("re: ") => rest,
+        _ => &message.subject,
+    }
 }
 
 pub(super) fn reading(reading: &Reading, json: &Value) -> String {

@@ -5,6 +5,7 @@ mod answer;
 mod approval;
 mod arguments;
 mod chat;
+mod compact;
 mod events;
 mod fit;
 mod mail;

@@ -4,9 +4,11 @@
 use corr_core::reply::{Reply, TextPage, Today};
 use corr_core::{Code, Error, limits};
 use rmcp::model::CallToolResult;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::answer::Answer;
+use super::compact::of_all;
 use super::fit::{self, MOST_BYTES, fitted, shortened};
 use super::{chat, events, mail, task, written};
 
@@ -50,10 +52,11 @@ pub(super) fn answer(mut reply: Reply, demo: bool) -> CallToolResult {
     }
     // The text is made from what fits, so that the two forms agree.
     let tagged = fitted(&json!(reply));
-    let shown = serde_json::from_value(tagged.clone()).ok();
-    let json = match &shown {
-        Some(run @ Reply::Saved(_)) => Some(run.to_json()),
-        _ => tagged.as_object().and_then(|shapes| shapes.values().next().cloned()),
+    let shown = Reply::deserialize(&tagged).ok();
+    let json = match (&shown, tagged) {
+        (Some(run @ Reply::Saved(_)), _) => Some(run.to_json()),
+        (_, Value::Object(shapes)) => shapes.into_values().next(),
+        _ => None,
     };
     let (Some(shown), Some(mut json)) = (shown, json) else { return not_for_a_model() };
     if more_items > 0 {
@@ -78,16 +81,13 @@ fn not_for_a_model() -> CallToolResult {
 }
 
 fn read_result(reply: &Reply, mut answer: Answer) -> CallToolResult {
-    let json = &answer.json;
+    let (json, divider) = (&answer.json, format!("\n<next-{}/>\n", answer.mark));
     let foreign = match reply {
         Reply::Messages(page) if page.items.is_empty() => "No messages.".into(),
         Reply::Readings(page) if page.items.is_empty() => "No messages.".into(),
         Reply::Messages(page) => mail::rows(&page.items),
         Reply::Reading(one) => mail::reading(one, json),
-        Reply::Readings(page) => {
-            let readings = mail::readings(&page.items, &json["items"]);
-            readings.join(&format!("\n<next-{}/>\n", answer.mark))
-        }
+        Reply::Readings(page) => mail::readings(&page.items, &json["items"], &divider),
         Reply::Document(document) => {
             format!("File: {}\n\n{}", document.attachment.name, page(&document.body))
         }
@@ -99,7 +99,7 @@ fn read_result(reply: &Reply, mut answer: Answer) -> CallToolResult {
         Reply::TaskReading(one) => task::reading(one),
         Reply::TaskReadings(page) => {
             let readings: Vec<_> = page.items.iter().map(task::reading).collect();
-            readings.join(&format!("\n<next-{}/>\n", answer.mark))
+            readings.join(&divider)
         }
         Reply::Contacts(page) => task::contacts(&page.items),
         Reply::Chat(page) => chat::rows(&page.items),
@@ -177,11 +177,18 @@ fn table(items: &[Value]) -> String {
         Value::Null | Value::Bool(false) => String::new(),
         other => other.to_string(),
     };
-    let rows =
-        items.iter().map(|item| first.keys().map(|name| cell(&item[name])).collect::<Vec<_>>());
-    let lines = [first.keys().cloned().collect()]
-        .into_iter()
-        .chain(rows)
-        .map(|cells: Vec<_>| cells.join(" | "));
+    let differs = |name: &&String| items.iter().any(|item| item[name] != first[*name]);
+    let (columns, common): (Vec<_>, Vec<_>) = match first.keys().partition(differs) {
+        (columns, common) if Vec::is_empty(&columns) => (common, columns),
+        split => split,
+    };
+    let common = common.into_iter().map(|name| (name, cell(&first[name])));
+    let common = common.filter(|(_, value)| !value.is_empty());
+    let common: Vec<_> = common.map(|(name, value)| format!("{name}:{value}")).collect();
+    let line = |cell: &dyn Fn(&String) -> String| {
+        columns.iter().copied().map(cell).collect::<Vec<_>>().join(" | ")
+    };
+    let rows = items.iter().map(|item| line(&|name| cell(&item[name])));
+    let lines = of_all(&common).into_iter().chain([line(&String::clone)]).chain(rows);
     lines.collect::<Vec<_>>().join("\n")
 }

@@ -3,6 +3,7 @@
 use corr_core::reply::{Changes, Contact, Task, TaskReading};
 use corr_core::task::Status;
 
+use super::compact::{of_all, row, take_common};
 use crate::wording::task::{fields, moment, provenance};
 
 const TITLE_CHARS: usize = 150;
@@ -10,7 +11,7 @@ const TITLE_CHARS: usize = 150;
 pub(super) fn rows(tasks: &[Task]) -> String {
     let Some(first) = tasks.first() else { return "No tasks.".into() };
     let accounts_differ = tasks.iter().any(|task| task.account != first.account);
-    let row = |task: &Task| {
+    let notes = |task: &Task| {
         let notes = [
             (task.status != Status::Open).then(|| task.status.word().to_owned()),
             task.due.as_deref().map(|due| format!("due {}", moment(due))),
@@ -23,11 +24,14 @@ pub(super) fn rows(tasks: &[Task]) -> String {
             Some(format!("list:{}", task.list)),
         ];
         let labels = task.labels.iter().map(|label| format!("label:{label}"));
-        let notes: Vec<_> = notes.into_iter().flatten().chain(labels).collect();
-        let title: String = task.title.chars().take(TITLE_CHARS).collect();
-        format!("{} {} | {title}", task.id, notes.join(" "))
+        notes.into_iter().flatten().chain(labels).collect()
     };
-    tasks.iter().map(row).collect::<Vec<_>>().join("\n")
+    let mut notes: Vec<_> = tasks.iter().map(notes).collect();
+    let common = of_all(&take_common(&mut notes));
+    let rows = tasks.iter().zip(notes).map(|(task, notes)| {
+        row(task.id.clone(), notes, vec![task.title.chars().take(TITLE_CHARS).collect()])
+    });
+    common.into_iter().chain(rows).collect::<Vec<_>>().join("\n")
 }
 
 pub(super) fn reading(reading: &TaskReading) -> String {

@@ -56,8 +56,9 @@ impl Read for List {
                 let untold = listed.iter().filter(|(_, it)| it.unread.is_none()).count();
                 gaps.extend((untold > 0).then(|| {
                     let message = format!(
-                        "the service does not say what is unread in {}",
-                        count(untold, "conversation")
+                        "the service does not say what is unread in {}; it does in {}",
+                        count(untold, "conversation"),
+                        listed.len() - untold
                     );
                     Error::new(Code::Unsupported, message)
                         .hint("`corr chat mentions` shows what waits for you.")

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 
 use crate::WriteError;
 use crate::guard::{Action, Approved, Outcome};
-use crate::mailbox::{self, Batch, Selection};
+use crate::mailbox::{Batch, Selection};
 use crate::operations::prelude::*;
 use crate::reply::{Details, ItemResult};
 
@@ -61,7 +61,7 @@ impl Action for DeleteForGood {
                     outcome.warn(note);
                     Ok(())
                 }
-                Err(WriteError::Unknown(cause)) => Err(mailbox::in_doubt(&cause.message)),
+                Err(WriteError::Unknown(cause)) => Err(Error::unsettled(cause.message)),
                 Err(error) => Err(error.into()),
             };
             outcome.results.push(ItemResult::of(&target.id, result));

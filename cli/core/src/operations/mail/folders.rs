@@ -40,7 +40,11 @@ impl Read for Folders {
 
     async fn run(self, cx: &Context) -> Result<Self::Output> {
         let list = |account: Arc<Account>| async move {
-            account.reader()?.folders(Freshness::Counted).await
+            let mut folders = account.reader()?.folders(Freshness::Counted).await?;
+            folders.sort_by_cached_key(|folder| {
+                (folder.role.is_none(), folder.role, folder.name.to_lowercase())
+            });
+            Ok(folders)
         };
         let accounts = cx.accounts()?;
         let (question, read) = (Question::new(cx, &accounts, &()), cx.across(&accounts, list));
@@ -48,13 +52,9 @@ impl Read for Folders {
             question.answer(cx, |_| self.slice.is_later(), read).await?;
         let mut rows = Vec::new();
         for (account, all) in &found {
-            let mut folders = mailbox::admitted_folders(cx, account, all);
-            folders.sort_by_cached_key(|folder| {
-                (folder.role.is_none(), folder.role, folder.name.to_lowercase())
-            });
-            rows.extend(folders.into_iter().map(|folder| FolderRow {
+            rows.extend(mailbox::admitted_folders(cx, account, all).map(|folder| FolderRow {
                 account: account.name.clone(),
-                name: folder.name,
+                name: folder.name.clone(),
                 role: folder.role,
                 unread: folder.counts.map(|counts| counts.unread),
                 total: folder.counts.map(|counts| counts.total),

@@ -1,7 +1,7 @@
 //! `corr mail read`
 
 use crate::limits;
-use crate::mailbox::{self, Selection};
+use crate::mailbox::{self, Ready, Selection};
 use crate::operations::prelude::*;
 use crate::paging::TextPaging;
 use crate::reply::{Output, Page, Reading, Reply};
@@ -73,8 +73,8 @@ impl Read for ReadMail {
             let target = target?;
             return target.account.reader()?.raw(target.locator()).await.map(Answer::Raw);
         }
-        let mut list =
-            mailbox::readings(cx, &ids, self.cursor.as_deref(), self.quotes, page).await?;
+        let (cursor, form) = (self.cursor.as_deref(), (self.quotes, page));
+        let mut list = mailbox::readings(cx, &ids, cursor, form, &Ready::new()).await?;
         if is_one && let Some(reading) = list.items.pop() {
             return Ok(Answer::One(Box::new(reading)));
         }

@@ -28,8 +28,12 @@ pub(super) fn monitored(cx: &Context) -> Result<Vec<Arc<Account>>> {
     let mut accounts = cx.visible()?;
     accounts.retain(|account| cx.monitor_of(account).is_some());
     if accounts.is_empty() {
-        return Err(Error::new(Code::Config, "no monitor is on")
-            .hint("The account's owner can run `corr monitor enable` in a terminal."));
+        let hint = if cx.caller.is_mcp() {
+            "The account's owner can run `corr monitor enable` in a terminal."
+        } else {
+            "Run `corr monitor enable`."
+        };
+        return Err(Error::new(Code::Config, "no monitor is on").hint(hint));
     }
     Ok(accounts)
 }

@@ -29,7 +29,7 @@ impl Write for Propose {
         let account = cx.accounts()?.remove(0);
         let (name, value) = preferences::checked(cx, &self.name, &self.value)?;
         let summary = |id: &str| {
-            format!("Propose {name}; it applies once the user runs `corr preference confirm {id}`")
+            format!("Propose {name}; it applies after `corr preference confirm {id}` in a terminal")
         };
         let waiting = preferences::proposals(cx)?;
         if let Some(same) =
