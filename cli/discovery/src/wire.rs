@@ -6,8 +6,6 @@ use hickory_proto::rr::{DNSClass, Name, RData, Record, RecordType};
 use crate::Fault;
 use crate::domain::is_name_byte;
 
-const MAX_RECORDS: usize = 256;
-const MAX_ALIASES: usize = 8;
 /// The largest UDP answer that crosses every network unfragmented.
 const UDP_PAYLOAD: u16 = 1232;
 /// The TC flag in the third byte of a message (RFC 1035, 4.1.1).
@@ -90,6 +88,9 @@ impl Question {
 impl Answer {
     /// The longest message that is read.
     pub const MAX_BYTES: usize = 32 * 1024;
+    pub const MAX_RECORDS: usize = 256;
+    /// The longest CNAME chain that is followed.
+    pub const MAX_ALIASES: usize = 8;
 
     /// Reads a resolver's reply to `question`. Records of other names are left out.
     pub fn from_wire(question: &Question, bytes: &[u8]) -> Result<Self, Fault> {
@@ -158,7 +159,7 @@ fn accepted(question: &Question, bytes: &[u8]) -> Result<Message, Fault> {
         Err(Fault::ServerFailure)
     } else if !question.is_answered_by(&message) {
         Err(Fault::Mismatched)
-    } else if message.answers.len() > MAX_RECORDS {
+    } else if message.answers.len() > Answer::MAX_RECORDS {
         Err(Fault::Oversized)
     } else {
         Ok(message)
@@ -178,7 +179,7 @@ fn alias_chain(start: &str, records: &[(String, &RData)]) -> Result<Vec<String>,
         if targets.any(|other| other != target) {
             return Err(Fault::Malformed);
         }
-        if chain.len() == MAX_ALIASES {
+        if chain.len() == Answer::MAX_ALIASES {
             return Err(Fault::CnameLoop);
         }
         chain.push(target);

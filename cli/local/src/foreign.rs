@@ -130,11 +130,10 @@ pub async fn run(program: &Path, args: &[String], variables: &[(&str, &Path)]) -
     };
     let action = format!("run {}", program.display());
     let failed = |failure| match failure {
-        Failure::TimedOut => {
-            Error::local(&action, format_args!("it does not end in {} s", BOUNDS.time.as_secs()))
-                .hint("See whether it waits for something when run by hand, or add --edit.")
+        Failure::Io(_) => Error::local(&action, failure),
+        _ => {
+            Error::local(&action, failure).hint("See what it does when run by hand, or add --edit.")
         }
-        _ => Error::local(&action, failure),
     };
     Ok(run.await.map_err(failed)?.status.success())
 }

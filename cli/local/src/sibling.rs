@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use corr_core::{Error, Result};
 
-use crate::process::{self, Bounds, Failure};
+use crate::process::{self, Bounds};
 use crate::{Home, env};
 
 /// Longer than a front end waits for the daemon.
@@ -18,13 +18,8 @@ pub async fn output(program: &Path, home: &Home, args: &[&str]) -> Result<String
         command.args(args).envs(home.variable().map(|dir| (env::CORR_HOME, dir)));
         process::run(command, &[], BOUNDS).await
     };
-    let finished = run.await.map_err(|failure| {
-        let cause = match failure {
-            Failure::Io(cause) => cause.to_string(),
-            Failure::TimedOut => "it does not end".into(),
-            Failure::TooMuchOutput => "it prints too much".into(),
-        };
-        Error::local(format_args!("run {}", program.display()), cause)
-    })?;
+    let finished = run
+        .await
+        .map_err(|cause| Error::local(format_args!("run {}", program.display()), cause))?;
     Ok(String::from_utf8_lossy(&finished.output).into_owned())
 }

@@ -123,11 +123,17 @@ fn addresses(query: &Message, reply: &[u8]) -> Result<Vec<IpAddr>, Fault> {
 
 pub(crate) fn failed(name: &str, fault: Fault) -> Error {
     let cause = match fault {
-        Fault::Timeout => "the resolver did not answer in time",
+        Fault::Timeout => &format!("the resolver did not answer in {} s", DEADLINE.as_secs()),
         Fault::Unreachable => "the resolver cannot be reached",
         Fault::ServerFailure => "the resolver failed or refused to answer",
-        Fault::CnameLoop => "its CNAME records go round in a loop",
-        Fault::Oversized => "the answer is too large",
+        Fault::CnameLoop => {
+            &format!("its CNAME records loop, or take more than {} steps", Answer::MAX_ALIASES)
+        }
+        Fault::Oversized => &format!(
+            "the answer has more than {} bytes or {} records",
+            Answer::MAX_BYTES,
+            Answer::MAX_RECORDS
+        ),
         Fault::Mismatched => "the resolver answered another question",
         Fault::Truncated | Fault::Malformed | Fault::Redirect => "the answer is damaged",
     };

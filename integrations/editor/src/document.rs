@@ -31,7 +31,11 @@ impl<'a> Document<'a> {
     /// Errors give a line and never quote the text, which holds other programs' secrets.
     pub fn parse(format: Format, whole: &'a str) -> Result<Self> {
         let text = whole.trim_start_matches('\u{feff}');
-        let read::Parsed { root, has_comments } = read::parse(format, text).map_err(|offset| {
+        let read::Parsed { root, has_comments } = read::parse(format, text).map_err(|fault| {
+            let read::Fault::At(offset) = fault else {
+                let cause = format!("it is nested more than {} levels deep", read::DEPTH);
+                return Error::new(Code::Config, cause);
+            };
             let line = text.as_bytes()[..offset.min(text.len())].split(|b| *b == b'\n').count();
             Error::new(Code::Config, format!("it is not valid {} at line {line}", format.name()))
         })?;

@@ -102,7 +102,7 @@ fn what_is_broken_or_ambiguous_is_refused_without_being_quoted() {
         (Json, r#"{"a": {"b": 1,"#, "not valid"),
         (Json, "{} {}", "not valid"),
         (Json, "{} /* secret", "not valid"),
-        (Json, &deep, "not valid"),
+        (Json, &deep, "more than 128 levels"),
         (Toml, "a = 1\nb = secret\n", "not valid TOML at line 2"),
         (Yaml, "a: 1\n---\nb: secret\n", "not valid YAML at line 3"),
         (Yaml, "a: &a {s: {}}\n<<: *a\n", "merge key"),

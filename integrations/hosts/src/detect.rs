@@ -42,6 +42,21 @@ pub enum Problem {
     TimedOut,
 }
 
+impl std::fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::PathTooLong => write!(
+                formatter,
+                "PATH is searched only to its first {PATH_FOLDERS} folders and {PATH_BYTES} bytes"
+            ),
+            Self::Inaccessible => formatter.write_str("some folders cannot be looked into"),
+            Self::TimedOut => {
+                write!(formatter, "the file system did not answer in {} s", PATIENCE.as_secs())
+            }
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Detection {
     pub presence: Presence,

@@ -153,3 +153,19 @@ fn what_cannot_be_read_is_reported_beside_the_rest() {
     assert_says(&scan_exiting(&corr, 1, &old), "unsupported", "CR alone");
     assert_eq!(corr.ids(&["import", "list"]).len(), 1);
 }
+
+#[test]
+fn text_in_an_unnamed_code_page_is_reported_and_not_garbled() {
+    let corr = offline();
+    let card = |name: &[u8]| {
+        [b"BEGIN:VCARD\nVERSION:2.1\nEMAIL:a@example.org\nFN", name, b"\nEND:VCARD\n"].concat()
+    };
+    let (unnamed, named) = (card(b":Jos\xe9"), card(b";CHARSET=Windows-1252:Zo\xeb"));
+    corr.file("all/a.vcf", [unnamed, named, card(b":Ren\xc3\n \xa9e")].concat());
+    let event = b"BEGIN:VEVENT\nUID:a\nDTSTART:20300101T100000Z\nSUMMARY:Caf\xe9\nEND:VEVENT\n";
+    corr.file("all/b.ics", [&b"BEGIN:VCALENDAR\n"[..], event, b"END:VCALENDAR\n"].concat());
+    let answer = scan_exiting(&corr, 6, "all");
+    let counts = ["contacts", "events", "unreadable"].map(|it| &answer["items"][0][it]);
+    assert_eq!(json!(counts), json!([2, 0, 2]));
+    assert!(answer["failures"].to_string().contains("save the file as UTF-8"), "{answer:#}");
+}

@@ -6,9 +6,7 @@ use corr_core::collection::Kind;
 use corr_test_support::Rig;
 use corr_test_support::dav::Homes;
 
-use super::{
-    Bench, Outcome, as_stated_by, as_stated_if, each, kept, len, padded, q, run_of_q, text,
-};
+use super::{Bench, Outcome, as_stated_if, each, kept, len, padded, q, run_of_q, text};
 
 const BEGIN: &str = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:a\nDTSTART:20300101T100000Z\n";
 const END: &str = "END:VEVENT\nEND:VCALENDAR\n";
@@ -129,7 +127,7 @@ limits! { quick:
     /// Limit: Occurrences of a series in a window, beyond one a day | 1,000
     in_a_window: |it, n| {
         let count = occurrences(it, &format!("RRULE:FREQ=MINUTELY;COUNT={}\n", n + 7));
-        as_stated_by("only 1007 occurrences", count.map(|count| assert_eq!(count, n + 7)))
+        count.map(|count| assert_eq!(count, n + 7))
     },
     /// Limit: Folders in a vdir, with its own | 1,000
     vdir_folders: |it, n| {
@@ -158,7 +156,7 @@ limits! { slow:
         let begin = BEGIN.replace("20300101T100000", &start.strftime("%Y%m%dT%H%M%S").to_string());
         let rule = format!("RRULE:FREQ=MINUTELY;COUNT={}\n", it.roughly(n) + 1);
         it.corr.file("vdir/events/a.ics", [&begin, &rule, END].concat());
-        as_stated_by("takes too long to follow", it.lists(WEEK, 1))
+        it.lists(WEEK, 1)
     },
     /// Limit: Files in a collection | 200,000
     files: |it, n| {
@@ -183,7 +181,7 @@ limits! { slow:
                 format!("{begin}DESCRIPTION:{notes}\n{END}"),
             );
         }
-        as_stated_by("too many events", it.lists(WEEK, count))
+        it.lists(WEEK, count)
     },
     /// Limit: Collections of an account on a server | 1,000
     collections: |it, n| {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::bench::without_error;
-use super::{Bench, Outcome, as_stated_by, as_stated_if, each, kept, len, q, run_of_q};
+use super::{Bench, Outcome, as_stated_if, each, kept, len, q, run_of_q};
 use crate::chat::fixture::Service::{Mattermost, Slack, Teams};
 use crate::chat::fixture::{ME, Service};
 
@@ -192,10 +192,7 @@ limits! { slow:
     /// Limit: Conversations with unread counts on Slack | 30
     slack_counted: |it, n| {
         Room::on(it, Slack).directs(n - 1);
-        as_stated_by(
-            "does not say what is unread in 1",
-            it.lists("chat list --unread --all", n - 1),
-        )
+        it.lists("chat list --unread --all", n - 1)
     },
     /// Limit: People on Slack; a whole address finds anyone | 4,000
     slack_people: |it, n| people(it, Slack, n - 2, "p399"),

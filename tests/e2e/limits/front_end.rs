@@ -10,7 +10,7 @@ use corr_test_support::{Dns, eventually};
 
 use super::clock::connections_to;
 use super::settings::codex;
-use super::{Bench, as_stated_by, as_stated_if};
+use super::{Bench, as_stated_if};
 use crate::fixture::Output;
 use crate::watched::{daemon_pid, signal};
 
@@ -77,7 +77,7 @@ limits! { clock:
         let has_asked = || front.peek_from(&mut [0]).is_ok();
         let answer = || forward(front.try_clone().unwrap());
         let output = kept_waiting(it, start(it, &line), n, has_asked, answer);
-        as_stated_by("did not answer in time", Bench::judge(&output))
+        Bench::judge(&output).map(drop)
     },
     /// Limit: Waiting for another `corr integrate` | 30 s
     other_integrate: |it, n| {

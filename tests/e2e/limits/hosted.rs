@@ -163,13 +163,13 @@ limits! { slow:
     restless_folders: |it, n| {
         outlook_web(it);
         it.vendors.order(ME, "owa.meddle", json!({"action": "FindFolder", "times": n}));
-        as_stated_by("kept changing", it.lists("-a cloud mail list", 1))
+        it.lists("-a cloud mail list", 1)
     },
     /// Limit: Changes by others to a message that is being marked on Outlook Web | 3
     restless_message: |it, n| {
         let id = outlook_web(it);
         it.vendors.order(ME, "owa.meddle", json!({"action": "UpdateItem", "times": n}));
-        let marked = as_stated_by("conflict", it.ask(&format!("mail mark --flag {id}")));
+        let marked = it.ask(&format!("mail mark --flag {id}")).map(drop);
         it.lists("-a cloud mail search is:flagged", usize::from(marked.is_ok())).unwrap();
         marked
     },

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use corr_test_support::Rig;
 
-use super::{Bench, Outcome, as_stated_by, as_stated_if, each, kept, padded, q, run_of_q};
+use super::{Bench, Outcome, as_stated_if, each, kept, padded, q, run_of_q};
 use crate::fixture::{BINARY, Output};
 
 fn add(it: &Bench, name: &str, flags: &str) -> Outcome {
@@ -100,14 +100,11 @@ limits! { quick:
         let mut install =
             it.corr.command(&["integrate", "install", "codex", "--approve", "--json"]);
         let output = Output::of(&install.env("PATH", it.path("bin")).output().unwrap());
-        as_stated_by("prints too much", Bench::judge(&output))
+        Bench::judge(&output).map(drop)
     },
     /// Limit: Nesting in a host's JSON or YAML | 128 levels
     host_levels: |it, n| {
-        as_stated_by(
-            "not valid JSON",
-            install(it, &format!("{}1{}", r#"{"a":"#.repeat(n), "}".repeat(n))),
-        )
+        install(it, &format!("{}1{}", r#"{"a":"#.repeat(n), "}".repeat(n)))
     },
 }
 

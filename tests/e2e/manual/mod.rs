@@ -11,7 +11,6 @@ mod script;
 mod sources;
 mod world;
 
-use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use corr_test_support::Rig;
@@ -21,10 +20,6 @@ use self::script::Script;
 use self::sources::{Line, Passage};
 
 const READERS_AT_ONCE: usize = 3;
-
-fn in_repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
-}
 
 /// Each passage gets a new user. `PASSAGE=WORD` in the environment picks those with that in their name.
 fn failures(rig: &Rig, passages: &[Passage]) -> Vec<String> {

@@ -8,8 +8,8 @@ use anstyle_svg::{Term, WIN10_CONSOLE};
 use corr_test_support::{Pty, eventually};
 use regex_lite::Regex;
 
-use super::in_repository;
 use crate::fixture::Corr;
+use crate::fixture::in_repository;
 
 const COLUMNS: u16 = 98;
 const ERASE_LINE: &str = "\x1b[2K";

@@ -6,9 +6,10 @@ use corr_test_support::Rig;
 
 use super::reader::Reader;
 use super::script::Script;
+use super::sources;
 use super::world::World;
-use super::{in_repository, sources};
 use crate::fixture::Output;
+use crate::fixture::in_repository;
 
 #[test]
 fn the_documented_removal_leaves_nothing() {

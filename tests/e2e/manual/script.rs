@@ -7,8 +7,8 @@ use regex_lite::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::in_repository;
 use super::sources::Line;
+use crate::fixture::in_repository;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

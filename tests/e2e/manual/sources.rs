@@ -4,8 +4,8 @@ use std::fs;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
-use super::in_repository;
 use crate::fixture::Corr;
+use crate::fixture::in_repository;
 
 /// A block in any other language, or in none, is taken for commands.
 const NOT_COMMANDS: [&str; 6] = ["http", "json", "mermaid", "text", "toml", "yaml"];

@@ -9,7 +9,7 @@ use corr_test_support::dav::Homes;
 use corr_test_support::releases::ReleaseServer;
 use corr_test_support::{Dns, Keyring, Rig, Vendors};
 
-use super::in_repository;
+use crate::fixture::in_repository;
 use crate::fixture::{BINARY, Corr, Output};
 use crate::update::world::World as Install;
 

@@ -9,7 +9,7 @@ mod sinks;
 mod sources;
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
+use std::process::Stdio;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
@@ -17,7 +17,7 @@ use corr_test_support::eventually;
 use corr_test_support::samples::Letter;
 use serde_json::Value;
 
-use crate::fixture::{Corr, Output};
+use crate::fixture::{Corr, Output, Running};
 
 pub(crate) struct Monitor<'a>(pub(crate) &'a Corr);
 
@@ -75,15 +75,6 @@ pub(crate) fn told(events: &[Value]) -> Vec<String> {
         format!("{kind} {title}").trim().to_owned()
     };
     events.iter().map(line).collect()
-}
-
-/// A process that ends when this is dropped.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).ok();
-    }
 }
 
 /// A running `corr monitor watch`.

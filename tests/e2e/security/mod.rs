@@ -7,11 +7,9 @@ mod named;
 mod settings;
 mod surface;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-fn in_repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
-}
+use crate::fixture::in_repository;
 
 #[track_caller]
 fn source(path: &str) -> String {

@@ -36,7 +36,7 @@ fn every_case_gets_its_family_and_gateway() {
 #[test]
 fn a_failed_look_up_is_an_error_and_never_no_mail() {
     let faults = [
-        (Trouble::Silent, "in time"),
+        (Trouble::Silent, "in 5 s"),
         (Trouble::ServerFailure, "failed or refused"),
         (Trouble::Refused, "failed or refused"),
         (Trouble::Garbled, "damaged"),

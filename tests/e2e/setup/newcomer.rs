@@ -164,7 +164,8 @@ fn giving_up_leaves_nothing_and_a_wrong_password_can_be_typed_again() {
 
     let mut terminal = world.approved();
     terminal.press("mistyped\n");
-    terminal.wait_for("refused the user name or the password").wait_for("again?").press("\n");
+    terminal.wait_for("refused the user name or the password").wait_for("hint: Run `corr login");
+    terminal.wait_for("Setup can run `corr login").wait_for("again?").press("\n");
     terminal.wait_for("Password:").press(&world.password());
     assert!(!world.ends_working(terminal).contains("mistyped"));
 }

@@ -40,6 +40,27 @@ fn a_command_without_its_group_is_pointed_to() {
     assert!(said("--demo send").contains("'mail send'"));
     assert!(said("inbox").contains("'mail list'"));
     assert!(!said("calendar search").contains("mail"));
+    assert!(said("-a work mail show m1").contains("'mail read'"));
+    assert!(said("event delete e1").contains("'event cancel'"));
+    assert!(said("mail draft list").contains("'mail list --folder drafts'"));
+}
+
+#[test]
+fn a_terminal_speaks_to_its_user_and_not_about_them() {
+    let corr = Corr::new();
+    let maildir = corr.user_home().join("mail");
+    std::fs::create_dir(&maildir).unwrap();
+    let add = ["account", "add", "home", "--address", "me@example.org", "--approve", "--maildir"];
+    corr.run(&[&add[..], &[maildir.to_str().unwrap()]].concat()).expect(0);
+    for (line, step) in [
+        ("agenda", "In a terminal, run `corr setup`"),
+        ("monitor allow queue", "hint: Run `corr monitor enable`."),
+        ("preference propose tone Brief", "it applies after `corr preference confirm"),
+    ] {
+        let output = corr.run(&line.split(' ').collect::<Vec<_>>());
+        let said = output.stdout + &output.stderr;
+        assert!(said.contains(step), "{said}");
+    }
 }
 
 #[test]

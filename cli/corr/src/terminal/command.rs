@@ -15,8 +15,19 @@ const EXAMPLES: &[&str] =
 /// Leaves room for the indent and the backslash in 80 columns.
 const EXAMPLE_WIDTH: usize = 74;
 
-/// A likely first guess, which is closest in spelling to `index`, and the command that it means.
-const INBOX: (&str, &str) = ("inbox", "mail.list");
+/// Likely guesses that are spelled like no command, or like the wrong one, and what they mean.
+const GUESSES: [(&[&str], &str); 10] = [
+    (&["inbox"], "mail list"),
+    (&["mail", "show"], "mail read"),
+    (&["draft", "list"], "mail list --folder drafts"),
+    (&["event", "show"], "event read"),
+    (&["event", "add"], "event create"),
+    (&["event", "list"], "agenda"),
+    (&["event", "delete"], "event cancel"),
+    (&["event", "remove"], "event cancel"),
+    (&["task", "remove"], "task delete"),
+    (&["account", "delete"], "account remove"),
+];
 const SUGGESTIONS: usize = 5;
 
 const EXIT_CODES: &str = "Exit codes: 0 done, 1 failed, 2 wrong usage, 3 awaiting approval,\n\
@@ -38,16 +49,19 @@ pub(super) fn parse(arguments: &[OsString]) -> Result<ArgMatches, clap::Error> {
 
 /// Clap suggests only words of the same level, so it has nothing for `corr search`.
 fn with_whole_commands(mut usage: clap::Error, arguments: &[OsString]) -> clap::Error {
-    let first = arguments.iter().skip(1).find(|word| !word.as_encoded_bytes().starts_with(b"-"));
-    if let Some(ContextValue::String(word)) = usage.get(ContextKind::InvalidSubcommand)
-        && first.is_some_and(|first| first == word.as_str())
-    {
-        let paths = TABLE.iter().filter(|row| row.has_command).map(|row| row.id);
-        let meant = paths.filter(|&path| last_word(path) == word || (&**word, path) == INBOX);
-        let meant: Vec<_> = meant.take(SUGGESTIONS).map(|path| path.replace('.', " ")).collect();
-        if !meant.is_empty() {
-            usage.insert(ContextKind::SuggestedSubcommand, ContextValue::Strings(meant));
-        }
+    let Some(ContextValue::String(word)) = usage.get(ContextKind::InvalidSubcommand) else {
+        return usage;
+    };
+    let words = arguments.iter().skip(1).filter_map(|argument| argument.to_str());
+    let before = words.filter(|it| !it.starts_with('-')).take_while(|it| it != word);
+    let typed: Vec<_> = before.chain([word.as_str()]).collect();
+    let guessed = GUESSES.iter().filter(|(guess, _)| typed.ends_with(guess)).map(|it| it.1);
+    let paths = TABLE.iter().filter(|row| row.has_command).map(|row| row.id);
+    let elsewhere = paths.filter(|&path| typed == [last_word(path)]);
+    let meant = guessed.chain(elsewhere).take(SUGGESTIONS).map(|path| path.replace('.', " "));
+    let meant: Vec<_> = meant.collect();
+    if !meant.is_empty() {
+        usage.insert(ContextKind::SuggestedSubcommand, ContextValue::Strings(meant));
     }
     usage
 }
@@ -191,6 +205,18 @@ fn at(parent: Command, path: &str, change: &dyn Fn(Command) -> Command) -> Comma
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_guess_is_a_command_and_each_means_one() {
+        let is_command = |words: &[&str]| {
+            let help = root().try_get_matches_from([&["corr"], words, &["--help"]].concat());
+            help.unwrap_err().kind() == clap::error::ErrorKind::DisplayHelp
+        };
+        for (guess, meant) in GUESSES {
+            assert!(!is_command(guess), "{guess:?}");
+            assert!(is_command(&meant.split(' ').collect::<Vec<_>>()), "{meant}");
+        }
+    }
 
     #[test]
     fn the_tree_is_sound_and_every_example_parses() {

@@ -22,10 +22,7 @@ pub(super) fn file<T: DeserializeOwned + Default>(
             .hint("Correct that line. Nothing runs until the file is valid.")
     };
     let document = Document::parse(text.to_owned()).map_err(|fault| {
-        let at = text.get(fault.span().unwrap_or_default().start..).unwrap_or_default();
-        // Text from a web page or a word processor looks right, so the parser's words would puzzle.
-        let is_pasted = at.lines().next().is_some_and(|line| line.contains(['\u{a0}', '“', '”']));
-        let note = if is_pasted { " (the line has a no-break space or curly quotes)" } else { "" };
+        let note = likely_slip(text, fault.span().unwrap_or_default().start);
         error(fault.span(), &format!("{}{note}", fault.message()))
     })?;
     if document.is_empty() {
@@ -54,6 +51,22 @@ pub(super) fn file<T: DeserializeOwned + Default>(
         Error { hint: cause.hint.or(located.hint.clone()), ..located }
     })?;
     Ok(value)
+}
+
+/// These lines look right to whoever pasted or typed them, so the parser's words would puzzle.
+fn likely_slip(text: &str, offset: usize) -> &'static str {
+    let (before, after) = text.split_at_checked(offset).unwrap_or_default();
+    let start = before.rfind('\n').map_or(0, |end| end + 1);
+    let line = text[start..].lines().next().unwrap_or_default();
+    if after.lines().next().is_some_and(|rest| rest.contains(['\u{a0}', '“', '”'])) {
+        " (the line has a no-break space or curly quotes)"
+    } else if line.starts_with("```") {
+        " (the line is the fence of a Markdown code block)"
+    } else if before[start..].contains('\\') {
+        " (put a path with backslashes in single quotes)"
+    } else {
+        ""
+    }
 }
 
 /// Serde quotes a value of the wrong type, which could be a password or a URL that holds one.

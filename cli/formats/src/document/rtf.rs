@@ -79,7 +79,8 @@ pub(super) fn text(mut rest: &[u8]) -> String {
         match byte {
             b'{' if outer.len() == GROUP_DEPTH => {
                 reader.flush();
-                return reader.text + "\n\n[The rest is not shown: the RTF is nested too deeply]";
+                let cause = format!("the RTF is nested more than {GROUP_DEPTH} levels deep");
+                return format!("{}\n\n[The rest is not shown: {cause}]", reader.text);
             }
             b'{' => outer.push(reader.group),
             b'}' => {

@@ -90,6 +90,14 @@ pub fn malformed(cause: impl Into<String>) -> Error {
     Error::new(Code::Provider, cause).hint("Repair or remove it in the program that wrote it.")
 }
 
+/// Whether reading would garble some text: it is not UTF-8, and names no `CHARSET` as vCard 2.1 may.
+pub fn has_unknown_encoding(bytes: &[u8]) -> bool {
+    let is_broken = |bytes: &[u8]| str::from_utf8(bytes).is_err();
+    is_broken(bytes)
+        && is_broken(&unfold(bytes))
+        && properties(bytes).all(|line| line.parameter("CHARSET").is_none())
+}
+
 fn missing(name: &str) -> Error {
     malformed(format!("there is no BEGIN:{name}"))
 }

@@ -57,16 +57,16 @@ pub(crate) struct Finished {
 #[derive(Debug)]
 pub(crate) enum Failure {
     Io(io::Error),
-    TimedOut,
-    TooMuchOutput,
+    TimedOut(Duration),
+    TooMuchOutput(usize),
 }
 
 impl std::fmt::Display for Failure {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Io(cause) => cause.fmt(formatter),
-            Self::TimedOut => formatter.write_str("it does not end"),
-            Self::TooMuchOutput => formatter.write_str("it prints too much"),
+            Self::TimedOut(time) => write!(formatter, "it does not end in {} s", time.as_secs()),
+            Self::TooMuchOutput(most) => write!(formatter, "it prints more than {most} bytes"),
         }
     }
 }
@@ -88,7 +88,7 @@ pub(crate) async fn run(
     os::detach(&mut command);
     let mut running = Running(tokio::process::Command::from(command).kill_on_drop(true).spawn()?);
     let exchange = exchange(&mut running.0, input, bounds.output);
-    tokio::time::timeout(bounds.time, exchange).await.map_err(|_| Failure::TimedOut)?
+    tokio::time::timeout(bounds.time, exchange).await.map_err(|_| Failure::TimedOut(bounds.time))?
 }
 
 struct Running(Child);
@@ -117,7 +117,7 @@ async fn exchange(child: &mut Child, input: &[u8], most: usize) -> Result<Finish
     };
     let collect = async {
         let size = stdout.take((most as u64).saturating_add(1)).read_to_end(&mut output).await?;
-        if size > most { Err(Failure::TooMuchOutput) } else { Ok(()) }
+        if size > most { Err(Failure::TooMuchOutput(most)) } else { Ok(()) }
     };
     let status = {
         tokio::pin!(feed, collect);

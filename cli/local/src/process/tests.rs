@@ -17,9 +17,9 @@ async fn input_and_output_flow_at_once() {
 
 #[tokio::test]
 async fn bounds_end_a_child() {
-    assert!(matches!(run(shell("yes"), b"", ROOMY).await, Err(Failure::TooMuchOutput)));
+    assert!(matches!(run(shell("yes"), b"", ROOMY).await, Err(Failure::TooMuchOutput(_))));
     let brief = Bounds { time: Duration::from_millis(20), ..ROOMY };
-    assert!(matches!(run(shell("sleep 600"), b"", brief).await, Err(Failure::TimedOut)));
+    assert!(matches!(run(shell("sleep 600"), b"", brief).await, Err(Failure::TimedOut(_))));
 }
 
 #[tokio::test]

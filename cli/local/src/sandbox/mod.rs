@@ -40,8 +40,8 @@ pub async fn run_confined(args: &[&str], input: Vec<u8>, max_output: usize) -> R
             MEMORY_BYTES >> 20,
             done.status
         ),
-        Err(Failure::TimedOut) => format!("took more than {} seconds", WALL_TIME.as_secs()),
-        Err(Failure::TooMuchOutput) => format!("produced more than {max_output} bytes"),
+        Err(Failure::TimedOut(time)) => format!("took more than {} seconds", time.as_secs()),
+        Err(Failure::TooMuchOutput(most)) => format!("produced more than {most} bytes"),
         Err(Failure::Io(cause)) => return Err(Error::local("start the document reader", cause)),
     };
     Err(Error::new(Code::Limit, format!("the document reader {cause}"))

@@ -35,8 +35,8 @@ pub(super) async fn run(words: &[String], input: &[u8]) -> Result<Option<SecretS
         }
         Ok(finished) => format!("failed ({})", finished.status),
         Err(Failure::Io(cause)) => format!("cannot be run: {cause}"),
-        Err(Failure::TimedOut) => format!("took more than {} seconds", BOUNDS.time.as_secs()),
-        Err(Failure::TooMuchOutput) => format!("printed more than {} bytes", BOUNDS.output),
+        Err(Failure::TimedOut(time)) => format!("took more than {} seconds", time.as_secs()),
+        Err(Failure::TooMuchOutput(most)) => format!("printed more than {most} bytes"),
     };
     Err(cause)
 }

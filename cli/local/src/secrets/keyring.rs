@@ -18,7 +18,7 @@ use windows_native_keyring_store::Store;
 #[cfg(all(unix, not(target_os = "macos")))]
 use zbus_secret_service_keyring_store::Store;
 
-use super::parts;
+use super::{Kind, parts};
 use crate::process;
 
 const SERVICE: &str = "corr";
@@ -125,16 +125,17 @@ pub fn forget(key: &str) -> Result<()> {
 
 /// Has the platform's own tool ask for a password and store it under `key`. This process sees only
 /// the tool's exit status. Blocks for as long as the person takes.
-pub fn enrol(key: &str) -> Result<()> {
+pub fn enrol(kind: Kind, key: &str) -> Result<()> {
     let is_plain = key.starts_with(char::is_alphanumeric)
         && key.chars().all(|c| c.is_alphanumeric() || "-_.@+:/".contains(c));
     if !is_plain || key.len() > KEY_BYTES {
         return Err(Error::usage(format!("{key:?} cannot name a keyring entry"))
             .hint(format!("Use up to {KEY_BYTES} letters, digits, dots and dashes.")));
     }
+    let (what, flag) = kind.words();
     let refuse = |cause: &str, hint: &str| {
-        Error::new(Code::SignInNeeded, format!("cannot store the password: {cause}"))
-            .hint(format!("{hint}, or add the account with --secret-command."))
+        Error::new(Code::SignInNeeded, format!("cannot store the {what}: {cause}"))
+            .hint(format!("{hint}, or add the account with {flag}."))
     };
     if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
         return Err(refuse("there is no terminal to ask on", "Run this command in a terminal"));

@@ -45,7 +45,8 @@ pub(super) async fn fetch(
     url: &str,
 ) -> Result<Option<Page>> {
     let page = tokio::time::timeout(DEADLINE, Box::pin(follow(network, trust, url))).await;
-    page.unwrap_or_else(|_| Err(Error::new(Code::Network, "no answer came in time")))
+    let late = || Error::new(Code::Network, format!("no answer came in {} s", DEADLINE.as_secs()));
+    page.map_err(|_| late())?
 }
 
 async fn follow(network: &impl Network, trust: &Trust, url: &str) -> Result<Option<Page>> {

@@ -35,8 +35,8 @@ pub(crate) async fn run(mail: &OutlookMail, search: &Search) -> Result<Found> {
         drop(scan);
         tree = current;
     }
-    Err(Error::new(Code::Provider, "the folders kept changing during the search")
-        .hint("Try again."))
+    let message = format!("the folders changed more than {} times during the search", ATTEMPTS - 1);
+    Err(Error::new(Code::Provider, message).hint("Try again."))
 }
 
 /// A page of one folder's items.

@@ -7,7 +7,7 @@ use jsonc_parser::{Scanner, ScannerOptions};
 use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value};
 
-use super::{DEPTH, Parsed};
+use super::{DEPTH, Fault, Parsed};
 use crate::tree::{Kind, Layout, Member, Members, Node};
 
 /// No host reads JSON5, so to it such a file is broken, and an entry in it would not load.
@@ -35,11 +35,11 @@ struct Reader<'a> {
     has_comments: bool,
 }
 
-pub(super) fn parse(text: &str) -> Result<Parsed<'_>, usize> {
+pub(super) fn parse(text: &str) -> Result<Parsed<'_>, Fault> {
     let mut reader = Reader::new(0, text)?;
     let root = reader.token.is_some().then(|| reader.node(0)).transpose()?;
     match reader.token {
-        Some(_) => Err(reader.span.start),
+        Some(_) => Err(Fault::At(reader.span.start)),
         None => Ok(Parsed { root, has_comments: reader.has_comments }),
     }
 }
@@ -50,7 +50,7 @@ pub(crate) fn members(start: usize, source: &str) -> Vec<Member<'_>> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(start: usize, text: &'a str) -> Result<Self, usize> {
+    fn new(start: usize, text: &'a str) -> Result<Self, Fault> {
         let mut reader = Self {
             start,
             text,
@@ -64,7 +64,7 @@ impl<'a> Reader<'a> {
         reader.take().map(|_| reader)
     }
 
-    fn take(&mut self) -> Result<Option<Token<'a>>, usize> {
+    fn take(&mut self) -> Result<Option<Token<'a>>, Fault> {
         self.end = self.span.end;
         loop {
             let scanned = self.scanner.scan();
@@ -94,7 +94,7 @@ impl<'a> Reader<'a> {
         Some(Token::String(string.into()))
     }
 
-    fn node(&mut self, depth: usize) -> Result<Node<'a>, usize> {
+    fn node(&mut self, depth: usize) -> Result<Node<'a>, Fault> {
         let span = self.span.clone();
         let kind = match self.token {
             Some(Token::OpenBrace) => Kind::Map(Layout::Bracketed),
@@ -106,7 +106,7 @@ impl<'a> Reader<'a> {
                     Some(Token::Number(number)) => number.parse().unwrap_or_else(|_| number.into()),
                     Some(Token::Boolean(flag)) => flag.into(),
                     Some(Token::Null) => Value::Null,
-                    _ => return Err(span.start),
+                    _ => return Err(Fault::At(span.start)),
                 };
                 return Ok(Node::scalar(span, value));
             }
@@ -118,9 +118,9 @@ impl<'a> Reader<'a> {
     }
 
     /// From the opening bracket past the closing one. Below the top, they are only checked.
-    fn members(&mut self, depth: usize) -> Result<Vec<Member<'a>>, usize> {
+    fn members(&mut self, depth: usize) -> Result<Vec<Member<'a>>, Fault> {
         if depth >= DEPTH {
-            return Err(self.span.start);
+            return Err(Fault::TooDeep);
         }
         let is_map = self.take()? == Some(Token::OpenBrace);
         let closing = Some(if is_map { Token::CloseBrace } else { Token::CloseBracket });
@@ -130,7 +130,7 @@ impl<'a> Reader<'a> {
             if is_map {
                 let (Some(Token::String(name)), Some(Token::Colon)) = (self.take()?, self.take()?)
                 else {
-                    return Err(start);
+                    return Err(Fault::At(start));
                 };
                 key = name;
             }
@@ -140,7 +140,7 @@ impl<'a> Reader<'a> {
                 members.push(Member { key: key.into_owned(), start, node });
             }
             if self.token != closing && self.take()? != Some(Token::Comma) {
-                return Err(end);
+                return Err(Fault::At(end));
             }
         }
         self.take().map(|_| members)

@@ -13,10 +13,21 @@ pub(crate) struct Parsed<'a> {
 }
 
 /// How deep containers may lie within each other.
-const DEPTH: usize = 128;
+pub(crate) const DEPTH: usize = 128;
 
-/// An error is the offset of the fault.
-pub(crate) fn parse(format: Format, text: &str) -> Result<Parsed<'_>, usize> {
+pub(crate) enum Fault {
+    /// The offset of what the format does not allow.
+    At(usize),
+    TooDeep,
+}
+
+impl From<usize> for Fault {
+    fn from(offset: usize) -> Self {
+        Self::At(offset)
+    }
+}
+
+pub(crate) fn parse(format: Format, text: &str) -> Result<Parsed<'_>, Fault> {
     match format {
         Format::Json => json::parse(text),
         Format::Toml => toml::parse(text),

@@ -2,10 +2,10 @@
 
 use toml_edit::{Document, Item, TableLike, Value};
 
-use super::Parsed;
+use super::{Fault, Parsed};
 use crate::tree::{Kind, Layout, Member, Node};
 
-pub(super) fn parse(text: &str) -> Result<Parsed<'_>, usize> {
+pub(super) fn parse(text: &str) -> Result<Parsed<'_>, Fault> {
     let document = Document::parse(text).map_err(|error| error.span().unwrap_or_default().start)?;
     let root = map(document.as_table(), Layout::Implied, None);
     // One inside a string counts too, which errs on the careful side.

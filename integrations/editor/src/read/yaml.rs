@@ -5,7 +5,7 @@ use std::ops::Range;
 use granit_parser::{Event, Parser, ScalarStyle, StructureStyle};
 use serde_json::Value;
 
-use super::{DEPTH, Parsed};
+use super::{DEPTH, Fault, Parsed};
 use crate::tree::{Kind, Layout, Member, Node};
 
 type Located<'a> = (Event<'a>, Range<usize>);
@@ -15,7 +15,7 @@ struct Reader<'a> {
     events: std::iter::Peekable<std::vec::IntoIter<Located<'a>>>,
 }
 
-pub(super) fn parse(text: &str) -> Result<Parsed<'_>, usize> {
+pub(super) fn parse(text: &str) -> Result<Parsed<'_>, Fault> {
     let mut events = Vec::new();
     for event in Parser::new_from_str(text) {
         let (event, span) = event.map_err(|error| error.marker().byte_offset().unwrap_or(0))?;
@@ -35,7 +35,7 @@ pub(super) fn parse(text: &str) -> Result<Parsed<'_>, usize> {
     let root = reader.events.peek().is_some().then(|| reader.node(0, 0)).transpose()?;
     match reader.events.next() {
         // A second document.
-        Some((_, span)) => Err(span.start),
+        Some((_, span)) => Err(Fault::At(span.start)),
         // A lone `---` holds a null that is not written.
         None => Ok(Parsed {
             root: root.filter(|root| !root.span.is_empty()),
@@ -46,12 +46,12 @@ pub(super) fn parse(text: &str) -> Result<Parsed<'_>, usize> {
 
 impl<'a> Reader<'a> {
     /// A null that is not written is placed at `here`.
-    fn node(&mut self, depth: usize, here: usize) -> Result<Node<'a>, usize> {
+    fn node(&mut self, depth: usize, here: usize) -> Result<Node<'a>, Fault> {
         let (event, span) = self.events.next().ok_or(here)?;
         let source = self.text[span.clone()].trim_end();
         let trimmed = span.start..span.start + source.len();
         match event {
-            _ if depth > DEPTH => Err(span.start),
+            _ if depth > DEPTH => Err(Fault::TooDeep),
             Event::Scalar { style: ScalarStyle::Plain { .. }, value, .. } => Ok(match &*value {
                 "" | "~" if source != "~" => Node::scalar(here..here, Value::Null),
                 plain => Node::scalar(trimmed, typed(plain)),
@@ -80,7 +80,7 @@ impl<'a> Reader<'a> {
         style: StructureStyle,
         opening: Range<usize>,
         depth: usize,
-    ) -> Result<Node<'a>, usize> {
+    ) -> Result<Node<'a>, Fault> {
         // `[a: b]` holds a flow map that has no braces.
         let has_brackets =
             style == StructureStyle::Flow && self.text[opening.start..].starts_with(['[', '{']);

@@ -8,26 +8,18 @@ mod window;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Stdio};
+use std::process::Stdio;
 
 use corr_test_support::{Pty, Vendors, eventually};
 use serde_json::{Value, json};
 
-use crate::fixture::{Corr, column};
+use crate::fixture::{Corr, Running, column};
 use crate::watched::daemon_pid;
 
 const ME: &str = "ana@example.com";
 const OUTLOOK: &str = "outlook.cloud.microsoft";
 const CODE: &str = "424242";
 const SUBJECT: &str = "Behind the browser";
-
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).ok();
-    }
-}
 
 /// The account `work`, signed out, with one message.
 struct Office {

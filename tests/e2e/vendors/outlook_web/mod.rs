@@ -4,6 +4,7 @@ mod shapes;
 
 use corr_test_support::Vendors;
 use corr_test_support::samples::Letter;
+use corr_test_support::vendors::Fault;
 use data_encoding::BASE64;
 use serde_json::{Value, json};
 
@@ -134,6 +135,34 @@ fn an_ended_session_names_the_login_and_writes_nothing() {
         assert_has(&run(&office.corr, line).expect(4).stderr, "corr login work");
     }
     assert_eq!(office.order("graph_mail.sent_count", json!({})), 0);
+}
+
+#[test]
+fn a_403_to_a_renewed_session_is_about_the_request_and_asks_for_no_sign_in() {
+    let office = Office::open();
+    office.order("owa.forbid", json!({"action": "CreateItem"}));
+    let refusal = exiting(&office.corr, 1, SEND);
+    assert_has(&refusal, "answers 403: Access is denied");
+    assert!(!refusal.to_string().contains("corr login"), "{refusal}");
+    assert_eq!(office.order("graph_mail.sent_count", json!({})), 0);
+    assert_eq!(office.ids("mail list").len(), 2);
+}
+
+#[test]
+fn a_delete_without_a_reply_says_what_is_known() {
+    let office = Office::open();
+    let delete = format!("mail delete {} --approve", office.ids("mail list")[0]);
+    office.vendors.disturb(Fault::Cut, "DeleteItem", 0, 1);
+    let hint = &exiting(&office.corr, 5, &delete)["results"][0]["error"]["hint"];
+    assert_eq!(
+        hint,
+        "It was not tried again. Check the account, or `corr journal`, before you repeat it."
+    );
+    office.vendors.disturb(Fault::LostReply, "DeleteItem", 0, 1);
+    assert_has(&exiting(&office.corr, 0, &delete)["warnings"], "another program may have moved it");
+
+    let answered = format!("mail delete {} --approve", office.ids("mail list")[0]);
+    assert!(!exiting(&office.corr, 0, &answered).to_string().contains("reply was lost"));
 }
 
 #[test]

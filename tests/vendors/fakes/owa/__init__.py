@@ -10,6 +10,7 @@ Tests seed it with the orders of `graph_mail` and `graph_calendar`, and have the
   "generalise" gives each message the type of a bare item.
 - `fields()` gives the names of the fields in the answers since the last time.
 - `fail(action, code)` makes the next such action fail, with status 200.
+- `forbid(action)` answers each such action with status 403.
 - `meddle(action, times)` has someone else make a change just before so many of these actions:
   a new folder before "FindFolder", and a new version of each message before "UpdateItem".
 """
@@ -22,7 +23,7 @@ from fakes import owa_sign_in
 from fakes.owa import calendar, folders, mail, schema
 from fakes.owa.folders import order_share  # noqa: F401
 from fakes.owa.wire import Call, failure, listed
-from web import Routes
+from web import Refused, Routes, reply
 
 routes = Routes()
 ACTIONS = {
@@ -53,7 +54,7 @@ class Habits:
     def __init__(self, user):
         self.awaited, self.arrival = 0, threading.Condition(user.world.lock)
         self.field, self.how, self.seen, self.failures = "", "", set(), {}
-        self.meddling = Counter()
+        self.meddling, self.forbidden = Counter(), set()
 
     def gather(self):
         if self.awaited:
@@ -95,6 +96,10 @@ def order_fail(user, action, code):
     user.state(Habits).failures[action] = code
 
 
+def order_forbid(user, action):
+    user.state(Habits).forbidden.add(action)
+
+
 def order_meddle(user, action, times):
     user.state(Habits).meddling[action] = times
 
@@ -125,6 +130,8 @@ def serve(request):
     if habits.meddling[action]:
         habits.meddling[action] -= 1
         meddle(call.mailbox, action)
+    if action in habits.forbidden:
+        raise Refused(reply({"Body": failure("ErrorAccessDenied", "Access is denied.")}, 403))
     if code := habits.failures.pop(action, None):
         answer = listed([failure(code, "It was asked to fail.")])
     elif action in SHARED:

@@ -115,7 +115,7 @@ pub(super) async fn run(terminal: &Terminal, matches: &ArgMatches) -> Exit {
 }
 
 fn type_in(terminal: &Terminal, name: &str, (kind, key): (Kind, &str)) -> Result<(), Stop> {
-    let (what, flag) = kind.words();
+    let (what, _) = kind.words();
     if !is_interactive(terminal) {
         let message = format!("the {what} can only be typed at a terminal");
         return Err(Error::new(Code::SignInNeeded, message)
@@ -123,10 +123,7 @@ fn type_in(terminal: &Terminal, name: &str, (kind, key): (Kind, &str)) -> Result
             .into());
     }
     render::prompt(&format!("Type the {what} of {name}, which goes straight into the keyring.\n"))?;
-    secrets::enrol(key).map_err(|error| {
-        let hint = error.hint.map(|hint| hint.replace("--secret-command", flag));
-        Error { message: error.message.replace("password", what), hint, ..error }.into()
-    })
+    Ok(secrets::enrol(kind, key)?)
 }
 
 /// Gets all that the account signs in with, without testing it.

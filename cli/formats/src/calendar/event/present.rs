@@ -41,7 +41,11 @@ impl Series<'_> {
         let (mut slots, mut gap) = self.slots(window, viewer.now.time_zone(), most + 1);
         if slots.len() > most {
             slots.truncate(most);
-            let cause = format!("it repeats so often that only {most} occurrences are shown");
+            let cause = format!(
+                "it repeats so often that only {most} occurrences are shown: the limit is \
+                 {OCCURRENCES} more than one a day, in {} MiB",
+                SERIES_BYTES >> 20
+            );
             gap = Some(Error::new(Code::Limit, cause).hint("Look at a shorter time."));
         }
         let mut described = HashMap::new();

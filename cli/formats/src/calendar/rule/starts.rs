@@ -225,6 +225,8 @@ impl Iterator for Starts<'_> {
 }
 
 fn too_long() -> Error {
-    let cause = "its repeat rule takes too long to follow, so occurrences may be missing";
+    let cause = format!(
+        "its repeat rule takes too long to follow (over {STEPS} steps), so occurrences may be missing"
+    );
     Error::new(Code::Limit, cause).hint("Look at a shorter time, or give it a simpler rule.")
 }

@@ -2,7 +2,7 @@
 
 use corr_core::Code;
 use corr_core::route::SecretSource;
-use corr_local::secrets::{Handle, Secret, enrol, forget};
+use corr_local::secrets::{Handle, Kind, Secret, enrol, forget};
 use corr_test_support::{Keyring, Pty};
 use secrecy::ExposeSecret;
 
@@ -24,7 +24,7 @@ pub(super) fn finds_what_the_platform_tool_stored() {
 }
 
 pub(super) fn play(arguments: &[&str]) {
-    let ["session", bus] = arguments else { return enrol(KEY).unwrap() };
+    let ["session", bus] = arguments else { return enrol(Kind::Password, KEY).unwrap() };
     let secret = Secret::new("work", Handle::Keyring(KEY.into()));
     let reveal = || block_on(secret.reveal());
     assert!(reveal().unwrap_err().message.contains("no keyring"));
@@ -36,8 +36,10 @@ pub(super) fn play(arguments: &[&str]) {
     assert_eq!(missing.code, Code::SignInNeeded);
     assert!(missing.hint.unwrap().contains("`corr login work`"));
 
-    assert!(enrol(KEY).unwrap_err().message.contains("no terminal"));
-    assert_eq!(enrol("--help").unwrap_err().code, Code::Usage);
+    let unasked = enrol(Kind::Token, KEY).unwrap_err();
+    assert!(unasked.message.starts_with("cannot store the token: there is no terminal"));
+    assert!(unasked.hint.unwrap().ends_with("--token-command."));
+    assert_eq!(enrol(Kind::Password, "--help").unwrap_err().code, Code::Usage);
     for password in ["mistyped", PASSWORD] {
         enrol_at_a_terminal(password);
         secret.refused();

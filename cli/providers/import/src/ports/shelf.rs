@@ -31,7 +31,12 @@ fn list(index: &Index, mut packs: Packs, kind: Kind) -> Result<Listed<Shelved>> 
         for item in items {
             (count, bytes) = (count + 1, bytes + item.size);
             if count > Object::COUNT || bytes > Object::LISTED_BYTES as u64 {
-                let message = format!("too many {}s are staged to search them all", kind.item());
+                let message = format!(
+                    "a search covers {} staged {}s or {} MiB, and there are more",
+                    Object::COUNT,
+                    kind.item(),
+                    Object::LISTED_BYTES >> 20
+                );
                 gaps.push(Error::new(Code::Limit, message).hint("Purge some of the imports."));
                 break 'all;
             }

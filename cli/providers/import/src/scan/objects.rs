@@ -7,13 +7,14 @@ use std::ops::Range;
 use corr_core::collection::Kind;
 use corr_core::{Error, Result, digest};
 use corr_formats::calendar::EventFile;
-use corr_formats::lines::{Component, Document, malformed};
+use corr_formats::lines::{Component, Document, has_unknown_encoding, malformed};
 use corr_formats::vcard;
 use corr_objects::Object;
 
 /// The calendar's own lines that bear on its items.
 const SETTINGS: [&str; 3] = ["VERSION", "CALSCALE", "X-WR-TIMEZONE"];
 const SETTINGS_BYTES: usize = 1024;
+const NOT_UTF8: &str = "it is not UTF-8 text, so save the file as UTF-8 and scan it again";
 
 pub(super) struct Part {
     pub(super) kind: Kind,
@@ -74,6 +75,8 @@ pub(super) fn split(bytes: &[u8], take: Take) -> Result<()> {
             let text = &bytes[start..range.end];
             match name {
                 _ if text.len() > Object::BYTES => take(Err(too_large()))?,
+                // Staged with its letters lost, it would stay beside the converted file's item.
+                _ if has_unknown_encoding(text) => take(Err(malformed(NOT_UTF8)))?,
                 "VCARD" => take(card(text))?,
                 _ => calendar.add(name, text).or_else(|error| take(Err(error)))?,
             }

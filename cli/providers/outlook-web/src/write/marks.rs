@@ -39,6 +39,11 @@ pub(crate) async fn mark(
         let again = apply(mail, &places, Action::UpdateItem, &body).await;
         stale.into_iter().zip(again).for_each(|(attempt, anew)| *attempt = anew);
     }
+    for attempt in attempts.iter_mut().filter(|attempt| is_stale(attempt)) {
+        let message = format!("others changed the message more than {REPEATS} times meanwhile");
+        let conflict = Error::new(Code::Conflict, message).hint("It is not marked. Try again.");
+        attempt.1 = Err(WriteError::Rejected(conflict));
+    }
     // The caller would look too, but could not learn what to undo.
     let shows = |now: &Result<Row>| now.as_ref().is_ok_and(|now| is_shown(change, now));
     settle(mail, messages, &mut attempts, &shows).await;

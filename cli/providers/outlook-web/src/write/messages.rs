@@ -10,6 +10,10 @@ use super::{apply, settle};
 use crate::OutlookMail;
 use crate::row::Row;
 
+/// A move ends a message's id just as a delete does, so a look cannot tell the two apart.
+const INFERRED: &str = "Outlook's reply was lost. What is no longer in its folder counts as deleted, \
+                        but another program may have moved it just then. A search would find it.";
+
 /// The caller settles a lost reply, since only it can know a message under its new id.
 pub(crate) async fn move_to(
     mail: &OutlookMail,
@@ -36,7 +40,8 @@ pub(crate) async fn delete(
     let body = |rows: &[&Row]| json!({ "ItemIds": ids(rows), "DeleteType": "HardDelete", "SuppressReadReceipts": true });
     let mut attempts = apply(mail, messages, Action::DeleteItem, &body).await;
     settle(mail, messages, &mut attempts, &|now| now.as_ref().is_err_and(is_gone)).await;
-    attempts.into_iter().map(|(_, outcome)| outcome.map(|_| None)).collect()
+    let note = |answer: Value| answer.is_null().then(|| INFERRED.to_owned());
+    attempts.into_iter().map(|(_, outcome)| outcome.map(note)).collect()
 }
 
 fn ids(rows: &[&Row]) -> Value {

@@ -51,7 +51,8 @@ async fn apply(
     attempts
 }
 
-/// Turns each outcome in doubt into a success where a new look at its message `shows` one.
+/// Turns each outcome in doubt into a success, with null for the answer, where a new look at its
+/// message `shows` one.
 async fn settle(
     mail: &OutlookMail,
     messages: &[Locator],

@@ -130,8 +130,10 @@ impl Attempt<'_> {
     /// Says whether to ask again, now with a bearer token or with a new one (RFC 6750, section 3).
     pub(super) fn should_repeat(&mut self, server: &Server, response: &Response) -> Result<bool> {
         let sign_in = self.sign_in;
-        // Outlook Web ends a session with 403, or with its own 440, as well.
-        let has_ended = sign_in.is_browsers() && matches!(response.status, 403 | 440);
+        // Outlook Web ends a session with 403, or with its own 440, as well. A 403 to a token that
+        // its page has just used is about the request, and another sign-in would not help.
+        let has_ended = sign_in.is_browsers()
+            && (response.status == 440 || response.status == 403 && !self.has_renewed);
         if response.status != 401 && !has_ended {
             if response.is_success() {
                 sign_in.is_bearer.store(self.is_bearer, SeqCst);

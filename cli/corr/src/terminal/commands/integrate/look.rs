@@ -4,7 +4,7 @@ use std::io;
 
 use corr_core::Error;
 use corr_core::reply::{Page, Reply};
-use corr_hosts::{Host, Lifecycle, Presence, Problem, State, Survey};
+use corr_hosts::{Host, Lifecycle, Presence, State, Survey};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -22,12 +22,7 @@ fn page(items: Vec<Value>) -> Reply {
 
 pub(super) fn warn_of(terminal: &Terminal, survey: &Survey) -> io::Result<()> {
     survey.problems.iter().try_for_each(|problem| {
-        let cause = match problem {
-            Problem::PathTooLong => "PATH is too long to be searched to its end",
-            Problem::Inaccessible => "some folders cannot be looked into",
-            Problem::TimedOut => "the file system did not answer in time",
-        };
-        terminal.printer.hint(&format!("A host may have been missed: {cause}."))
+        terminal.printer.hint(&format!("A host may have been missed: {problem}."))
     })
 }
 

@@ -3,7 +3,7 @@
 use corr_core::config::{AccountConfig, SecretHandle, Vendor};
 use corr_core::reply::Status;
 use corr_core::request::Assent;
-use corr_core::{Code, Error, Result};
+use corr_core::{Code, Result};
 use corr_local::secrets;
 use serde_json::json;
 
@@ -87,14 +87,10 @@ pub(super) async fn until_it_works(
         };
         is_signed_out =
             error.code == Code::SignInNeeded && (key.is_some() || account.hosted.is_some());
-        // `corr login` is what this loop is about to do.
-        let [run, then] = ["Run", "Then run"].map(|verb| format!("{verb} `corr login {name}`."));
-        let hint = error
-            .hint
-            .as_ref()
-            .map(|hint| hint.replace(&run, "").replace(&then, "").trim().to_owned());
-        let hint = hint.filter(|hint| !hint.is_empty());
-        let code = terminal.printer.fail(&Error { hint, ..error });
+        let code = terminal.printer.fail(&error);
+        if is_signed_out {
+            terminal.printer.note(&format!("Setup can run `corr login {name}` for you now."))?;
+        }
         let question = match (is_signed_out, &account.hosted) {
             (true, Some(_)) => "Sign in again?",
             (true, None) => "Type the password again?",
@@ -110,5 +106,5 @@ async fn type_password(terminal: &Terminal, key: String) -> Result<(), Stop> {
     // `secret-tool` takes Ctrl-C for a letter of the password, so the way out is named.
     let note = "Type the password, or nothing to back out. It goes straight into the keyring.";
     terminal.printer.note(note)?;
-    Ok(ask::blocking(move || secrets::enrol(&key)).await?)
+    Ok(ask::blocking(move || secrets::enrol(secrets::Kind::Password, &key)).await?)
 }
