@@ -1,6 +1,6 @@
 //! The account's collections and the state of each, from one request for each home set.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use corr_core::collection::{Collection, CollectionKey, Kind, Listed};
@@ -9,6 +9,7 @@ use corr_core::{Code, Error, Result, WriteError, WriteResult, limits};
 use corr_objects::Object;
 use futures_util::future::join_all;
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use url::Url;
 
 use crate::discover::Site;
@@ -67,16 +68,12 @@ pub(crate) struct Catalog(Mutex<Seen>);
 
 impl Catalog {
     fn known(&self) -> Option<Arc<[Place]>> {
-        Some(self.places().clone()?.1)
+        Some(self.0.lock().clone()?.1)
     }
 
     pub(crate) fn recent(&self) -> Option<Arc<[Place]>> {
-        let (seen, places) = self.places().clone()?;
+        let (seen, places) = self.0.lock().clone()?;
         seen.elapsed().is_ok_and(|age| age < RECENT).then_some(places)
-    }
-
-    fn places(&self) -> MutexGuard<'_, Seen> {
-        self.0.lock().expect("no panic while collections are noted")
     }
 }
 
@@ -125,7 +122,7 @@ impl Dav {
         }
         match &found {
             Ok(found) => {
-                *self.catalog.places() = Some((SystemTime::now(), found.items.clone().into()));
+                *self.catalog.0.lock() = Some((SystemTime::now(), found.items.clone().into()));
             }
             // The account may have moved, so the next call starts from its URL.
             Err(error) if matches!(error.code, Code::NotFound | Code::Provider) => {

@@ -3,12 +3,13 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, MutexGuard};
 
 use corr_core::collection::{CollectionKey, Kind, Revision};
 use corr_objects::{Object, Wanted};
 use jiff::Timestamp;
+use parking_lot::Mutex;
 
 use crate::catalog::{Place, State};
 use crate::fetch::{Link, is_other_kind};
@@ -122,13 +123,13 @@ pub(crate) struct Mirrors(Mutex<Slots>);
 
 impl Mirrors {
     pub(crate) fn slot(&self, place: &Place, kind: Kind) -> Arc<Slot> {
-        self.slots().entry((place.collection.key.clone(), kind as usize)).or_default().clone()
+        self.0.lock().entry((place.collection.key.clone(), kind as usize)).or_default().clone()
     }
 
     /// Forgets the collections that have gone, and gives what is unchanged the present state, which
     /// may be cheaper to confirm next time. `places` are in the order of their keys.
     pub(crate) fn review(&self, places: &[Place]) {
-        self.slots().retain(|(key, _), slot| {
+        self.0.lock().retain(|(key, _), slot| {
             let index = places.binary_search_by(|place| place.collection.key.cmp(key));
             if let (Ok(index), Ok(mut mirror)) = (index, slot.mirror.try_lock()) {
                 let now = &places[index].state;
@@ -141,21 +142,21 @@ impl Mirrors {
 
     /// Whether anything can be confirmed by a tag alone.
     pub(crate) fn needs_tags(&self) -> bool {
-        let slots = self.slots();
+        let slots = self.0.lock();
         let mut sure = slots.values().filter(|slot| !slot.is_doubted.load(SeqCst));
         sure.any(|slot| slot.mirror.try_lock().is_ok_and(|mirror| mirror.state.needs_tag()))
     }
 
     /// After a write of our own, since a server of many machines may be slow to show it in a tag.
     pub(crate) fn doubt(&self, place: &Place) {
-        for (_, slot) in self.slots().iter().filter(|((key, _), _)| *key == place.collection.key) {
+        for (_, slot) in self.0.lock().iter().filter(|((key, _), _)| *key == place.collection.key) {
             slot.is_doubted.store(true, SeqCst);
         }
     }
 
     /// Keeps as many objects as fit, first those in use, which are likely to be wanted again.
     pub(crate) fn trim(&self) {
-        let slots = self.slots();
+        let slots = self.0.lock();
         let mut mirrors: Vec<_> =
             slots.values().filter_map(|slot| slot.mirror.try_lock().ok()).collect();
         for mirror in &mut mirrors {
@@ -171,9 +172,5 @@ impl Mirrors {
                 }
             }
         }
-    }
-
-    fn slots(&self) -> MutexGuard<'_, Slots> {
-        self.0.lock().expect("no panic while mirrors are listed")
     }
 }

@@ -2,10 +2,11 @@
 //! listing after it need not fetch them again. Each is served only for its own ETag.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 
 use corr_core::collection::{CollectionKey, Revision};
 use corr_objects::Object;
+use parking_lot::Mutex;
 
 const COUNT: usize = 16;
 const LARGEST: usize = 64 << 10;
@@ -18,7 +19,7 @@ pub(crate) struct Recent(Mutex<Seen>);
 impl Recent {
     /// Takes an object as the server gave it. Only a strong ETag vouches for its bytes.
     pub(crate) fn note(&self, place: &CollectionKey, object: Arc<Object>) -> Arc<Object> {
-        let mut all = self.all();
+        let mut all = self.0.lock();
         all.retain(|(key, seen)| key != place || seen.item != object.item);
         if object.revision.0.starts_with('"') && object.bytes.len() <= LARGEST {
             all.push_front((place.clone(), object.clone()));
@@ -33,12 +34,8 @@ impl Recent {
         item: &str,
         revision: &Revision,
     ) -> Option<Arc<Object>> {
-        let all = self.all();
+        let all = self.0.lock();
         let (_, object) = all.iter().find(|(key, seen)| key == place && seen.item == item)?;
         (object.revision == *revision).then(|| object.clone())
-    }
-
-    fn all(&self) -> MutexGuard<'_, Seen> {
-        self.0.lock().expect("no panic while objects are noted")
     }
 }

@@ -6,16 +6,16 @@ use std::sync::Arc;
 use corr_core::mail::{Counts, Folder, FolderKey};
 use corr_core::{Error, Result};
 
+use crate::Imap;
 use crate::catalog::{Catalog, Mailbox, no_such_folder};
 use crate::protocol::{Capabilities, Command, Data, Namespaces, Reply, Topic};
 use crate::session::{INBOX, Visit};
-use crate::{Imap, locked};
 
 const COUNTS: &str = "(MESSAGES UNSEEN)";
 
 impl Imap {
     pub(crate) fn cached_catalog(&self) -> Option<Arc<Catalog>> {
-        locked(&self.catalog).clone()
+        self.catalog.lock().clone()
     }
 
     pub(crate) async fn known_catalog(&self) -> Result<Arc<Catalog>> {
@@ -61,7 +61,7 @@ impl Imap {
         let (replies, inbox) = self.pool.tour(&commands, &[Visit::to(INBOX)]).await?;
         for visited in inbox {
             let (selection, key) = (visited?.selection, FolderKey::of_name(INBOX));
-            locked(&self.indexes).entry(key).or_default().note_selection(&selection);
+            self.indexes.lock().entry(key).or_default().note_selection(&selection);
         }
         let namespaces = all_data(&replies).find_map(|data| match data {
             Data::Namespaces(namespaces) => Some(namespaces.clone()),
@@ -85,8 +85,8 @@ impl Imap {
             _ => None,
         });
         let catalog = Arc::new(Catalog::new(capabilities.clone(), namespaces, listed.collect()));
-        *locked(&self.catalog) = Some(catalog.clone());
-        locked(&self.indexes).retain(|key, _| catalog.name_of(key).is_some());
+        *self.catalog.lock() = Some(catalog.clone());
+        self.indexes.lock().retain(|key, _| catalog.name_of(key).is_some());
         Ok(catalog)
     }
 

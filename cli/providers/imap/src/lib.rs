@@ -16,8 +16,8 @@ mod watch;
 mod write;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use async_trait::async_trait;
 use corr_core::mail::ports::{
@@ -28,6 +28,7 @@ use corr_core::monitor::{Arrivals, Ring};
 use corr_core::route::Login;
 use corr_core::{Result, WriteResult};
 use corr_transport::Endpoint;
+use parking_lot::Mutex;
 
 use crate::catalog::Catalog;
 use crate::search::Index;
@@ -154,8 +155,4 @@ impl MailWriter for Imap {
     async fn remove_empty_folder(&self, folder: &FolderKey) -> WriteResult<()> {
         write::remove_empty_folder(self, folder).await
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

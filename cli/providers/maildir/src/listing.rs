@@ -4,13 +4,14 @@ use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, DirEntry};
 use std::io;
 use std::path::Path;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, OnceLock};
 use std::time::SystemTime;
 
 use corr_core::{Error, Result, limits};
 use corr_local::parallel;
 use corr_local::stamp::Stamp;
+use parking_lot::Mutex;
 
 use crate::disk;
 use crate::entry::{Entry, Id, Learnt, subdirectory};

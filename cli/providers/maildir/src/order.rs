@@ -13,7 +13,7 @@ use corr_core::mail::{FolderKey, Position};
 use crate::entry::{Entry, Id};
 use crate::listing::Listing;
 use crate::message;
-use crate::store::{Mailbox, lock};
+use crate::store::Mailbox;
 
 /// The most dates that are read before looking whether they are enough.
 const BATCH: usize = 2048;
@@ -56,7 +56,7 @@ impl<'a> Walk<'a> {
     /// The next `count` ranks, or all that are left. The walk stays where it is.
     pub(crate) fn peek(&self, count: usize, cancelled: &AtomicBool) -> Vec<Rank<'a>> {
         let (entries, folder) = (&self.listing.entries, &self.mailbox.folder.key);
-        let mut dated = lock(&self.listing.dated);
+        let mut dated = self.listing.dated.lock();
         let mut batch = count;
         loop {
             let ahead = dated.range(..self.below).rev().take_while(|(at, _)| *at >= self.floor);

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use corr_core::mail::{Folder, FolderKey, Locator};
 use corr_core::{Code, Error, Result};
 use corr_local::parallel;
+use parking_lot::Mutex;
 
 use crate::entry::{Directories, Entry, Handle, Id};
 use crate::keywords::Keywords;
@@ -79,11 +80,6 @@ impl From<Error> for Failure {
     }
 }
 
-/// What these locks guard is whole after every step, so a panic elsewhere does not spoil it.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Store {
     pub(crate) fn new(root: PathBuf) -> Self {
         Self { root, listings: Mutex::default() }
@@ -91,13 +87,13 @@ impl Store {
 
     pub(crate) fn tree(&self) -> Result<Tree> {
         let tree = Tree::read(&self.root)?;
-        lock(&self.listings).retain(|key, _| tree.find(key).is_some());
+        self.listings.lock().retain(|key, _| tree.find(key).is_some());
         Ok(tree)
     }
 
     pub(crate) fn mailbox(&self, tree: &Tree, key: &FolderKey) -> Result<Mailbox> {
         let (folder, directory) = tree.get(key)?;
-        let last = lock(&self.listings).entry(key.clone()).or_default().clone();
+        let last = self.listings.lock().entry(key.clone()).or_default().clone();
         Ok(Mailbox { folder: folder.clone(), path: self.root.join(directory), last })
     }
 
@@ -137,7 +133,7 @@ fn all_gone<T>(count: usize) -> Vec<Result<T>> {
 impl Mailbox {
     /// The files as they are now.
     pub(crate) fn listing(&self) -> Result<Arc<Listing>> {
-        let mut last = lock(&self.last);
+        let mut last = self.last.lock();
         match &*last {
             Some(listing) if listing.is_current(&self.path) => Ok(listing.clone()),
             earlier => {
@@ -163,7 +159,7 @@ impl Mailbox {
     ) -> Vec<Result<T>> {
         let mut results: Vec<Option<Result<T>>> = ids.iter().map(|_| None).collect();
         let mut pending: Vec<usize> = (0..ids.len()).collect();
-        let mut remembered = lock(&self.last).clone();
+        let mut remembered = self.last.lock().clone();
         let mut otherwise =
             Error::new(Code::Conflict, "another program keeps renaming the message")
                 .hint("Try again in a moment.");

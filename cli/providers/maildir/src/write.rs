@@ -3,17 +3,17 @@
 use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
-use std::sync::Mutex;
 use std::time::SystemTime;
 
 use corr_core::mail::ports::{MarkChange, Moved};
 use corr_core::mail::{FolderKey, Locator, Mark, Marks};
 use corr_core::{Error, Result, WriteError, WriteResult, limits};
+use parking_lot::Mutex;
 
 use crate::entry::{Handle, seal, subdirectory};
 use crate::keywords::{self, Keywords};
 use crate::name::{self, Flags, Name};
-use crate::store::{Failure, Mailbox, Store, Stored, lock};
+use crate::store::{Failure, Mailbox, Store, Stored};
 use crate::{disk, folders};
 
 impl Store {
@@ -120,7 +120,7 @@ impl Stored<'_> {
 
     fn move_to(self, target: &Mailbox, keywords: &Mutex<Keywords>) -> Result<Moved, Failure> {
         let (source, entry) = (&self.mailbox.path, self.entry);
-        let (flags, note) = self.flags_in(target, &mut lock(keywords))?;
+        let (flags, note) = self.flags_in(target, &mut keywords.lock())?;
         let (part, name) = place(Name::parse(&entry.name).renewed(), &flags, entry.is_new);
         let (from, to) = (entry.confirmed_path(source)?, target.path.join(part).join(&name));
         let handle = Handle::new(&name, entry.size, entry.seal(source)?);

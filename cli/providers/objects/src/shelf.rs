@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
 use corr_core::collection::{Collection, CollectionKey, Freshness, Kind, Listed, Revision};
 use corr_core::{Code, Error, Result, WriteError, WriteResult, digest};
 use jiff::Timestamp;
+use parking_lot::Mutex;
 
 /// One file or resource. A shelf hands out the same `Arc` while its store confirms it unchanged.
 #[derive(Debug)]
@@ -103,7 +104,7 @@ impl History {
     const ROOM: (usize, usize) = (50_000, 64);
 
     pub fn changes(&self, mut now: Listed<Arc<Object>>, since: Option<&str>) -> Changes {
-        let mut states = self.0.lock().expect("no panic while listings are compared");
+        let mut states = self.0.lock();
         let before = states.iter().find(|(token, _)| Some(token.as_str()) == since);
         let before = before.map(|(_, state)| state);
         // What could not be read this time is not known to have gone.

@@ -26,7 +26,7 @@ use self::scope::{Scope, Setback};
 use crate::catalog::Catalog;
 use crate::session::{Visit, Visited};
 use crate::sketching::Reach;
-use crate::{Imap, folders, locked, message};
+use crate::{Imap, folders, message};
 
 const ATTEMPTS: usize = 5;
 
@@ -92,7 +92,7 @@ async fn attempt(imap: &Imap, search: &Search) -> Result<Result<Found, Setback>>
 }
 
 fn scopes(imap: &Imap, catalog: &Catalog, dialect: Dialect, search: &Search) -> Vec<Scope> {
-    let mut indexes = locked(&imap.indexes);
+    let mut indexes = imap.indexes.lock();
     let scopes =
         search.filter.per_folder(&catalog.folders).into_iter().filter_map(|(folder, filter)| {
             let filter = Some(dialect.widen(&filter)).filter(|filter| *filter != Filter::NONE)?;
@@ -127,7 +127,7 @@ fn with_indexes<T>(
     page: &mut Page<'_>,
     work: impl FnOnce(&mut Page<'_>, &mut Indexes) -> T,
 ) -> T {
-    let mut indexes = locked(&imap.indexes);
+    let mut indexes = imap.indexes.lock();
     for scope in &page.scopes {
         indexes.entry(scope.mailbox.folder.key.clone()).or_default();
     }

@@ -1,17 +1,16 @@
 //! An account's connections, handed out so that the wanted folder is usually selected already.
 
 use std::ops::{Deref, DerefMut};
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use corr_core::Result;
 use corr_core::route::Login;
 use corr_transport::Endpoint;
+use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 use super::sign_in::Door;
 use super::{Connection, INBOX};
-use crate::locked;
 
 pub(super) const CONNECTIONS: usize = 4;
 /// How long the pool makes do after the server has refused one more connection.
@@ -69,7 +68,7 @@ impl Pool {
     /// Opens or probes the connection that the next write without a folder will be given.
     pub(crate) async fn ready_for_write(&self) -> Result<()> {
         drop(self.for_write(None).await?);
-        let idle = &mut locked(&self.state).idle;
+        let idle = &mut self.state.lock().idle;
         if let Some(probed) = idle.pop() {
             idle.insert(0, probed);
         }
@@ -78,7 +77,7 @@ impl Pool {
 
     /// How far away the server is, as far as the idle connections tell.
     pub(crate) fn round_trip(&self) -> Duration {
-        locked(&self.state).idle.iter().filter_map(|idle| idle.round_trip).min().unwrap_or_default()
+        self.state.lock().idle.iter().filter_map(|idle| idle.round_trip).min().unwrap_or_default()
     }
 
     /// A connection that the pool neither counts nor takes back.
@@ -102,7 +101,7 @@ impl Pool {
                 continue;
             }
             let opened = self.door.open().await;
-            let mut state = locked(&self.state);
+            let mut state = self.state.lock();
             match opened {
                 Ok(connection) => {
                     (state.opening, state.leased) = (state.opening - 1, state.leased + 1);
@@ -117,7 +116,7 @@ impl Pool {
 
     /// An idle connection, or the right to open one.
     fn reserve(&self, folders: &[&str]) -> Option<Lease<'_>> {
-        let mut state = locked(&self.state);
+        let mut state = self.state.lock();
         let connection = state.choose(folders).map(|at| state.idle.remove(at));
         match connection {
             Some(_) => state.leased += 1,
@@ -128,7 +127,7 @@ impl Pool {
     }
 
     pub(super) fn close_idle(&self) {
-        let mut state = locked(&self.state);
+        let mut state = self.state.lock();
         state.idle.clear();
         state.refused_at = None;
     }
@@ -145,7 +144,7 @@ pub(crate) struct Lease<'a> {
 impl Lease<'_> {
     /// Closes the other connections that have, or may be about to have, such a folder selected.
     pub(crate) fn evict_from(&mut self, is_affected: impl Fn(&str) -> bool) {
-        let mut state = locked(&self.pool.state);
+        let mut state = self.pool.state.lock();
         state.idle.retain(|connection| !connection.selected().is_some_and(&is_affected));
         state.generation += 1;
         self.generation = state.generation;
@@ -168,7 +167,7 @@ impl DerefMut for Lease<'_> {
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        let mut state = locked(&self.pool.state);
+        let mut state = self.pool.state.lock();
         match self.connection.take() {
             Some(connection) => {
                 state.leased -= 1;

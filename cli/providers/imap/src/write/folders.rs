@@ -7,11 +7,11 @@ use corr_core::mail::{Folder, FolderKey};
 use corr_core::{Code, Error, Result, WriteError, WriteResult};
 
 use super::confirmed;
+use crate::Imap;
 use crate::catalog::{Catalog, name_taken, no_such_folder};
 use crate::folders::{counts_in, status};
 use crate::protocol::Command;
 use crate::session::{INBOX, Lease};
-use crate::{Imap, locked};
 
 pub(crate) async fn create_folder(imap: &Imap, name: &str) -> WriteResult<Folder> {
     let catalog = imap.current_catalog().await.map_err(WriteError::NotSent)?;
@@ -113,7 +113,7 @@ async fn change(
 ) -> WriteResult<()> {
     let reply = connection.one(command).await;
     // Whatever came of it, the folders are no longer known.
-    *locked(&imap.catalog) = None;
+    *imap.catalog.lock() = None;
     confirmed(Some(&reply.map_err(WriteError::Unknown)?), action)
 }
 

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use corr_core::mail::{Locator, Marks, Role};
 use corr_core::{Code, Error, WriteError, WriteResult};
 
+use crate::Imap;
 use crate::catalog::{Catalog, Mailbox};
 use crate::message::{self, Batch};
 use crate::protocol::{Command, Reply, Uids};
 use crate::session::{Lease, Selection, messages_in};
-use crate::{Imap, locked};
 
 /// Each message's outcome, by UID.
 pub(super) type Outcomes<T> = HashMap<u32, WriteResult<T>>;
@@ -150,7 +150,7 @@ impl<'a> Target<'a> {
         if self.catalog.has_labels() && self.mailbox.folder.role != Some(Role::Inbox) {
             return;
         }
-        let mut indexes = locked(&self.imap.indexes);
+        let mut indexes = self.imap.indexes.lock();
         if let Some(index) = indexes.get_mut(&self.mailbox.folder.key)
             && index.is_for(self.selection.validity)
         {
