@@ -49,7 +49,8 @@ impl Session {
         let old = self.corr.file("old.eml", letter(IMPORTED).bytes());
         let proposal = |name: &str| {
             let said = self.done(&format!("preference propose {name} {WISH}"))["summary"].take();
-            said.as_str().unwrap().rsplit(' ').next().unwrap().replace('`', "")
+            let command = said.as_str().unwrap().split('`').nth(1).unwrap();
+            command.strip_prefix("corr preference confirm ").unwrap().to_owned()
         };
         for line in [
             format!("import scan {old} --approve-read -a work"),
