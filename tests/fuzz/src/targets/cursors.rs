@@ -1,15 +1,13 @@
 //! An id or a cursor that is accepted is written and read back the same, and a cursor serves only
 //! the list that it was made for.
 
-use data_encoding::BASE64URL_NOPAD;
+use corr_core::mail::Position;
 
 use crate::{event_cursor, event_ids, mail_cursor, sealed_cursor};
 
 pub(super) fn seeds() -> Vec<Vec<u8>> {
-    let mail = r#"["q",1799055000,[["work",[1799000000,"7.12"]],["home",null]]]"#;
     super::bytes_of([
-        mail.to_owned(),
-        BASE64URL_NOPAD.encode(mail.as_bytes()),
+        mail_at("7.12").encode(),
         sealed_cursor::seal("tasks", &"a place"),
         "n.3598110001.3600.6e616c50.1f3a.1799055000.1799659800.Europe/Berlin".into(),
         "p.-3598110000.86400.0.0.1799055000..".into(),
@@ -25,7 +23,9 @@ pub(super) fn check(input: &[u8]) {
         assert_eq!(cursor.to_string().parse(), Ok(cursor));
     }
     mail(&text);
-    mail(&BASE64URL_NOPAD.encode(input));
+    // No provider's key is longer.
+    let made = mail_at(&text.chars().take(1000).collect::<String>());
+    assert_eq!(mail_cursor::Cursor::decode(&made.clone().encode(), "q"), Ok(made));
     sealed(&text, input.first().copied().unwrap_or_default().into());
 }
 
@@ -33,6 +33,12 @@ fn event_id(text: &str) {
     let Ok((series, instance)) = event_ids::split(text) else { return };
     assert!(instance.is_none_or(|at| jiff::Timestamp::from_second(at.0).is_ok()));
     assert_eq!(event_ids::split(&event_ids::event_id(series, instance)), Ok((series, instance)));
+}
+
+fn mail_at(tie: &str) -> mail_cursor::Cursor {
+    let below = Position { second: 1_799_000_000, tie: tie.into() };
+    let accounts = [("work".into(), Some(below)), (format!("home{tie}"), None)].into();
+    mail_cursor::Cursor { query: "q".into(), began: jiff::Timestamp::UNIX_EPOCH, accounts }
 }
 
 fn mail(text: &str) {
