@@ -204,7 +204,10 @@ impl Connection {
                 }
                 plan.extend(self.plan_search(query));
             }
-            plan.extend(visit.guesses.iter().map(|guess| (Step::Guess, guess.clone())));
+            // A guess may name more messages than a capped server takes at once.
+            if self.capabilities().message_limit().is_none() {
+                plan.extend(visit.guesses.iter().map(|guess| (Step::Guess, guess.clone())));
+            }
             for (uids, items) in &visit.fetches {
                 for part in uids.parts(self.capabilities().messages_per_command()) {
                     let command = Command::fetch(&part, items);

@@ -198,10 +198,11 @@ async fn yahoo_unavailable_message_spares_the_others() {
     account.proxy.on_command(|line| {
         let names_it = |range: &str| {
             let (low, high) = range.split_once(':').unwrap_or((range, range));
-            (low.parse().unwrap()..=high.parse().unwrap()).contains(&49)
+            (low.parse().unwrap()..=high.parse().unwrap_or(u32::MAX)).contains(&49)
         };
-        if line.verb == "UID FETCH"
-            && line.text().split(' ').nth(3).unwrap().split(',').any(names_it)
+        // Nothing was expunged, so sequence numbers are UIDs.
+        if let Some((_, rest)) = line.text().split_once(" FETCH ")
+            && rest.split(' ').next().unwrap().split(',').any(names_it)
         {
             return line.answer("NO [UNAVAILABLE] UID FETCH Server error - Please try again later");
         }

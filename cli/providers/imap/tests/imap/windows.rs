@@ -55,7 +55,8 @@ impl Searcher {
 async fn a_large_folder_is_read_only_as_far_as_the_page_needs() {
     let rig = Rig::builder().messages(MESSAGES).start();
     let (searcher, needles) = (Searcher::on(&rig), &rig.needles);
-    for most_rows in [500, 30] {
+    // At first the dates of 500 messages come too.
+    for most_rows in [530, 30] {
         assert_eq!(searcher.find(Filter::ANY).await.refs, needles["newest"].refs);
         let lines = searcher.proxy.transcript();
         assert!(lines.iter().filter(|line| line.contains(" FETCH (UID")).count() <= most_rows);
