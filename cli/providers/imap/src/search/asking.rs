@@ -8,10 +8,12 @@ use super::scan::{Pace, Scan};
 use super::scope::{Question, Scope};
 use crate::message;
 use crate::protocol::{Command, Uids};
-use crate::session::{Query, Visit};
+use crate::session::{Along, Query, Visit};
 
 /// Rows are asked for this many new UIDs before it is known whether there are any.
 const ARRIVALS: u32 = 64;
+/// The most rows that come along with one search, perhaps in vain.
+const MOST_ALONG: usize = 500;
 /// When the search index leaves no more candidates than this, their rows come with the search.
 const LIKELY: usize = 40;
 
@@ -22,8 +24,10 @@ pub(super) struct Wants {
     pub(super) horizon: Option<Day>,
     /// The messages to search next.
     pub(super) window: Uids,
-    /// Before a folder's UIDs are known: how many of its last messages' rows, and dates.
-    pub(super) last: Option<(usize, usize)>,
+    /// How many rows would fill the page, with a few to spare.
+    pub(super) page: usize,
+    /// Before a folder's UIDs are known: how many of its last messages' dates, beside their rows.
+    pub(super) last: Option<usize>,
 }
 
 type Searches = Vec<(Question, Command<'static>)>;
@@ -50,13 +54,13 @@ impl Scope {
             };
             last.push((Question::Horizon(day, top), Command::new(since)));
         }
+        let along = self.along(wants.page, &rows);
         let mut visits = Vec::new();
         for share in shares.into_iter().chain([last]) {
             self.questions.extend(share.iter().map(|(question, _)| *question));
             let searches = share.into_iter().map(|(question, criteria)| {
-                let brings_rows =
-                    matches!(question, Question::Matches) && self.filter != Filter::ANY;
-                Query { criteria, items: brings_rows.then(message::row) }
+                let along = along.clone().filter(|_| matches!(question, Question::Matches));
+                Query { criteria, along }
             });
             let searches = searches.collect();
             visits.push(Visit { searches, is_slow, ..Visit::to(&self.mailbox.name) });
@@ -64,13 +68,24 @@ impl Scope {
         wants.dates = wants.dates.without(&rows);
         let last = visits.pop().unwrap_or_default().fetch(rows, message::row());
         let mut last = last.fetch(wants.dates.clone(), message::DATES);
-        if let (Some((rows, dates)), (size @ 1.., _)) = (wants.last, index.extent) {
+        if let (Some(dates), (size @ 1.., _)) = (wants.last, index.extent) {
             last.guesses.push(Command::fetch_last(dates, size, message::DATES));
-            last.guesses.push(Command::fetch_last(rows, size, &message::row()));
+            last.guesses.push(Command::fetch_last(wants.page, size, &message::row()));
         }
         self.asked = wants;
         visits.extend(Some(last).filter(|it| !it.searches.is_empty() || !it.fetches.is_empty()));
         visits
+    }
+
+    /// The rows that a search brings, unless `rows` already has the index's few candidates.
+    fn along(&self, page: usize, rows: &Uids) -> Option<Along> {
+        let has_rows = !self.is_known() && !rows.is_empty();
+        (self.filter != Filter::ANY && !has_rows).then(|| Along {
+            items: message::row(),
+            most: page.min(MOST_ALONG),
+            // Only a window bounds what would be sorted.
+            wants_latest: self.pace.is_some_and(Pace::has_windows),
+        })
     }
 
     /// The searches that begin to find the folder's matches. Adds the `rows` that they may find.

@@ -66,7 +66,8 @@ impl<'a> Page<'a> {
 
     /// What to ask in each scope next.
     pub(super) fn wants(&mut self, indexes: &Indexes) -> Vec<Wants> {
-        let mut wants: Vec<_> = self.scopes.iter().map(|_| Wants::default()).collect();
+        let nothing = || Wants { page: self.wanted + SPARE, ..Wants::default() };
+        let mut wants: Vec<_> = self.scopes.iter().map(|_| nothing()).collect();
         if self.scopes.iter().all(Scope::is_known) {
             let leaders = self.leaders(indexes, self.wanted + LOOKAHEAD);
             self.want_messages(&mut wants, &leaders, indexes);
@@ -76,7 +77,7 @@ impl<'a> Page<'a> {
         } else if let ([scope], None) = (self.scopes.as_slice(), &self.search.below)
             && scope.filter == Filter::ANY
         {
-            wants[0].last = Some((self.wanted + SPARE, self.dates_at_once));
+            wants[0].last = Some(self.dates_at_once);
         }
         wants
     }

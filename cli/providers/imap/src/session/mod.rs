@@ -8,4 +8,4 @@ mod visit;
 
 pub(crate) use connection::{Connection, INBOX, Selection};
 pub(crate) use pool::{Lease, Pool};
-pub(crate) use visit::{Query, Visit, Visited, messages_in};
+pub(crate) use visit::{Along, Query, Visit, Visited, messages_in};

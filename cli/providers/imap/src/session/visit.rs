@@ -15,9 +15,6 @@ const RETRY_ROUNDS: usize = 2;
 /// With more refusals than this at once, the fault is not in a few messages.
 const RETRIED_FETCHES: usize = 32;
 
-/// The most hits that are fetched along with their search. With more, that was in vain.
-const FIRST_HITS: usize = 25;
-
 /// Some messages, and the FETCH items wanted of them.
 type Fetch = (Uids, String);
 
@@ -35,8 +32,16 @@ pub(crate) struct Visit {
 
 pub(crate) struct Query {
     pub(crate) criteria: Command<'static>,
-    /// The FETCH items to bring of the hits if those are few, where the server can.
-    pub(crate) items: Option<String>,
+    pub(crate) along: Option<Along>,
+}
+
+/// What to fetch of a search's hits in the same flight, where the server can.
+#[derive(Clone)]
+pub(crate) struct Along {
+    pub(crate) items: String,
+    pub(crate) most: usize,
+    /// The latest arrivals rather than the first hits. The server then sorts all of them.
+    pub(crate) wants_latest: bool,
 }
 
 pub(crate) struct Visited {
@@ -61,7 +66,7 @@ impl Visit {
     }
 
     pub(crate) fn search(mut self, all: impl IntoIterator<Item = Command<'static>>) -> Self {
-        self.searches.extend(all.into_iter().map(|criteria| Query { criteria, items: None }));
+        self.searches.extend(all.into_iter().map(|criteria| Query { criteria, along: None }));
         self
     }
 
@@ -219,10 +224,15 @@ impl Connection {
     }
 
     fn plan_search<'a>(&self, query: &Query) -> Vec<(Step<'a>, Command<'static>)> {
-        let items = query.items.as_ref().filter(|_| self.capabilities().saves_first_hits());
-        let mut plan = vec![(Step::Search, self.search(&query.criteria, items.is_some()))];
-        if let Some(items) = items {
-            let first = format_args!("UID SEARCH RETURN (SAVE PARTIAL 1:{FIRST_HITS}) UID $");
+        let along = query.along.as_ref().filter(|_| self.capabilities().saves_first_hits());
+        let mut plan = vec![(Step::Search, self.search(&query.criteria, along.is_some()))];
+        if let Some(Along { items, most, wants_latest }) = along {
+            let (verb, order) = if *wants_latest && self.capabilities().has("ESORT") {
+                ("SORT", " (REVERSE ARRIVAL) US-ASCII")
+            } else {
+                ("SEARCH", "")
+            };
+            let first = format!("UID {verb} RETURN (SAVE PARTIAL 1:{most}){order} UID $");
             plan.push((Step::Filler, Command::new(first).about(Topic::Search)));
             plan.push((Step::Guess, Command::fetch('$', items)));
         }

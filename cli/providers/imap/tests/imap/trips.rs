@@ -2,9 +2,9 @@
 
 use corr_core::mail::ports::{Freshness, MailReader, MailWriter};
 use corr_core::mail::{Counts, Mark};
-use corr_core::query::Field;
+use corr_core::query::{Field, Filter};
 
-use crate::account::{Account, Fate, adding, fates, letter, subjects, text};
+use crate::account::{Account, Fate, adding, fates, letter, subjects, text, within};
 
 #[tokio::test]
 async fn a_list_read_mark_move_or_add_is_one_trip() {
@@ -54,6 +54,21 @@ async fn more_hits_than_come_along_with_a_search_are_all_found() {
         let latest: Vec<_> = foxes.iter().rev().take(25).copied().collect();
         assert_eq!((subjects(&found.messages), found.more), (latest, true));
     }
+}
+
+#[tokio::test]
+async fn a_common_word_is_one_trip_once_a_list_has_brought_the_dates() {
+    let mut account = Account::new();
+    for day in 1..=31 {
+        let arrival = format!("{day:02}-Jan-2026 10:00:00 +0000");
+        for _ in 0..2 {
+            account.other.append("INBOX", &letter("fox"), "", Some(&arrival));
+        }
+    }
+    let listed = account.list("INBOX").await;
+    let common = Filter::all_of([within("INBOX"), text(Field::Subject, "fox")]);
+    let (trips, found) = account.trips(account.find(common)).await;
+    assert_eq!((trips, found.messages, found.more), (1, listed, true));
 }
 
 #[tokio::test]
