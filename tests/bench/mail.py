@@ -36,9 +36,8 @@ JOBS = {
 }
 COLD_JOBS = ("list", "read")
 LOCAL_JOBS = ("list", "search_from", "search_body", "search_common", "read", "read_html")
-# Above this many messages a scan takes so long that a delay would not show in it.
+# A scan of more bodies than this times the disk, and goes on after its client has given up.
 MANY = 100_000
-SCANS = ("search_body", "search_common")
 
 Rows = list[list[str]]
 
@@ -78,17 +77,20 @@ def cost_rows(costs: Medians) -> Rows:
     ]
 
 
-def compare(rig: Rig, rtt: float, jobs: Sequence[str], runs: int, rows: dict[str, Rows]) -> None:
+def compare(rig: Rig, rtt: float, args: argparse.Namespace, rows: dict[str, Rows]) -> None:
+    is_huge = args.messages > MANY
     with ExitStack() as stack:
         rig = stack.enter_context(servers.delayed(rtt, rig))[0]
         warm, cold = enter(stack, rig, WARM), enter(stack, rig, COLD)
         local = {} if rtt else enter(stack, rig, LOCAL)
         floor = warm["floor"]
         assert isinstance(floor, Floor)
-        for job in jobs:
+        for job in (job for job in args.jobs if not is_huge or job != "search_body"):
             floor.reselect()
             peers = warm | (cold if job in COLD_JOBS else {}) | (local if job in LOCAL_JOBS else {})
-            medians, label = measure(peers, job, runs), [JOBS[job], f"{rtt:g}"]
+            if is_huge and job == "search_common":
+                peers = {name: peer for name, peer in peers.items() if name not in PEERS}
+            medians, label = measure(peers, job, args.runs), [JOBS[job], f"{rtt:g}"]
             rivals = [name for name in PEERS if job != "send" or peers[name].files_sent_copy]
             rows["warm"].append(label + warm_row(medians, rivals))
             if cold.keys() <= peers.keys():
@@ -112,8 +114,7 @@ def main() -> int:
         with Floor(rig) as first:  # Dovecot builds its caches for whoever asks first
             first.commands('SEARCH OR FROM "none" SUBJECT "none"')
         for rtt in args.rtt:
-            left_out = SCANS if rtt and args.messages > MANY else ()
-            compare(rig, rtt, [job for job in args.jobs if job not in left_out], args.runs, rows)
+            compare(rig, rtt, args, rows)
     order = [*JOBS.values()]
     for kind in ("warm", "cold"):
         rows[kind].sort(key=lambda row: order.index(row[0]))
