@@ -48,7 +48,9 @@ impl State {
         let on_inbox = self.idle.iter().filter(|idle| idle.selected() == Some(INBOX)).count();
         // Most work is in the inbox, and a write elsewhere than in the selected folder costs a trip.
         let may_take_inbox = folders.is_empty() || on_inbox > 1 || !self.may_open();
-        find(&|selected| selected.is_some_and(|folder| folders.contains(&folder)))
+        // The one used last has the least to catch up on, and is the least likely to be doubted.
+        let is_there = |idle: &Connection| idle.selected().is_some_and(|it| folders.contains(&it));
+        (self.idle.iter().rposition(is_there))
             .or_else(|| find(&|selected| selected.is_none()))
             .or_else(|| find(&|selected| selected != Some(INBOX)))
             .or_else(|| find(&|_| may_take_inbox))

@@ -1,5 +1,7 @@
 //! Signing in, and connections that are scarce, dropped or cut.
 
+use std::collections::BTreeSet;
+
 use corr_core::Code;
 use corr_core::mail::Mark;
 use corr_core::mail::ports::{Freshness, MailReader, MailWriter};
@@ -78,6 +80,24 @@ async fn a_server_that_allows_one_connection_serves_everything() {
         }
     }
     assert!(account.proxy.connections() <= 4 && account.secret.refusals() == 0);
+}
+
+#[tokio::test]
+async fn one_job_after_another_stays_on_the_connection_that_has_caught_up() {
+    let mut account = Account::new();
+    account.plant("INBOX", &["one"]);
+    let ids = account.ids("INBOX").await;
+    let used = || {
+        let lines = account.proxy.commands().into_iter().filter(|line| line.verb == "UID FETCH");
+        lines.map(|line| line.connection).collect::<BTreeSet<_>>().len()
+    };
+    join_all((0..3).map(|_| account.imap.read(&ids))).await;
+    assert_eq!(used(), 3);
+    account.proxy.reset();
+    account.list("INBOX").await;
+    account.imap.read(&ids).await.unwrap();
+    assert_eq!(fates(&account.imap.mark(&ids, &adding(Mark::Read)).await), [Fate::Done]);
+    assert_eq!(used(), 1);
 }
 
 #[tokio::test]
