@@ -8,7 +8,7 @@ from jobs import Peer, WrongAnswer
 from mcp_client import McpError
 from tables import judged, number
 
-# After so much timed work a job gets no further turn.
+# After so much timed work a job gets no further turn, unless it has had only its warm-up.
 PATIENCE_MS = 15_000
 
 Figures = dict[str, float]
@@ -35,7 +35,8 @@ def measure(peers: Mapping[str, Peer], job: str, runs: int) -> Medians:
                 if job != "costs":
                     got = {"ms": got.ms, "bytes": len(got.text.encode()), "trips": got.wire.trips}
                 samples[name].append(got)
-        if sum(it.get("ms", 0) for taken in samples.values() for it in taken) > PATIENCE_MS:
+        spent = sum(it.get("ms", 0) for taken in samples.values() for it in taken)
+        if run and spent > PATIENCE_MS:
             break
     for name, (first, *rest) in samples.items():
         kept = rest or [first]
