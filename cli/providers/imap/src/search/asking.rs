@@ -41,7 +41,8 @@ impl Scope {
         } else {
             self.first_searches(index, &mut rows)
         };
-        let is_slow = shares.len() > 1;
+        let divided = self.scan.as_ref().filter(|_| shares.len() > 1);
+        let effort = divided.map(|scan| scan.share_effort).unwrap_or_default();
         let mut last = shares.pop().unwrap_or_default();
         if let Some(day) = wants.horizon {
             self.horizons_asked.push(day);
@@ -63,7 +64,7 @@ impl Scope {
                 Query { criteria, along }
             });
             let searches = searches.collect();
-            visits.push(Visit { searches, is_slow, ..Visit::to(&self.mailbox.name) });
+            visits.push(Visit { searches, effort, ..Visit::to(&self.mailbox.name) });
         }
         wants.dates = wants.dates.without(&rows);
         let last = visits.pop().unwrap_or_default().fetch(rows, message::row());

@@ -10,6 +10,9 @@ use crate::protocol::Uids;
 const SHARES: usize = 3;
 /// A window is worth a round trip of its own if the server needs this many for it.
 const TRIPS_OF_WORK: u32 = 4;
+/// Dovecot's times to search one message.
+const BODY: Duration = Duration::from_micros(90);
+const HEADER: Duration = Duration::from_micros(3);
 
 /// How much of a folder to ask for at once.
 #[derive(Clone, Copy)]
@@ -18,24 +21,26 @@ pub(super) struct Pace {
     first: Option<usize>,
     /// Fewer messages are not worth another connection.
     share: usize,
+    /// What the server takes for one message.
+    each: Duration,
 }
 
 impl Pace {
-    /// `None` if the filter reads no message. The times for one message are Dovecot's.
+    /// `None` if the filter reads no message.
     pub(super) fn of(filter: &Filter, round_trip: Duration) -> Option<Self> {
         let terms = filter.terms();
         let has = |wanted: fn(&Term) -> bool| terms.iter().any(|(term, _)| wanted(term));
-        let first = |micros: u128, least, most| {
-            let count = (round_trip * TRIPS_OF_WORK).as_micros() / micros;
+        let first = |each: Duration, least, most| {
+            let count = (round_trip * TRIPS_OF_WORK).as_micros() / each.as_micros();
             Some(usize::try_from(count).unwrap_or(most).clamp(least, most))
         };
         if has(|term| matches!(term, Term::Text(Field::Anywhere | Field::Body, _))) {
-            Some(Self { first: first(90, 500, 2_000), share: 250 })
+            Some(Self { first: first(BODY, 500, 2_000), share: 250, each: BODY })
         } else if has(|term| matches!(term, Term::Text(..))) {
-            Some(Self { first: first(3, 2_000, 64_000), share: 3_000 })
+            Some(Self { first: first(HEADER, 2_000, 64_000), share: 3_000, each: HEADER })
         } else {
-            has(|term| matches!(term, Term::Related(_)))
-                .then_some(Self { first: None, share: 3_000 })
+            let whole = Self { first: None, share: 3_000, each: HEADER };
+            has(|term| matches!(term, Term::Related(_))).then_some(whole)
         }
     }
 
@@ -51,11 +56,13 @@ pub(super) struct Scan {
     /// Those of them that may match and have not been searched.
     pub(super) pending: Uids,
     searched: usize,
+    /// How long the server will take for a share of the last window.
+    pub(super) share_effort: Duration,
 }
 
 impl Scan {
     pub(super) fn new(pace: Pace, known: Uids, pending: Uids) -> Self {
-        Self { pace, known, pending, searched: 0 }
+        Self { pace, known, pending, searched: 0, share_effort: Duration::ZERO }
     }
 
     pub(super) fn top(&self) -> u32 {
@@ -89,6 +96,7 @@ impl Scan {
         self.pending = self.pending.without(window);
         self.searched += size;
         let each = size.div_ceil((size / self.pace.share).clamp(1, SHARES));
+        self.share_effort = self.pace.each * u32::try_from(each).unwrap_or(u32::MAX);
         let starts: Vec<_> = window.iter().step_by(each).collect();
         let ends = starts.iter().skip(1).map(|start| start - 1).chain([window.top()]);
         // Running across the UIDs of mail that has gone keeps the sets short.

@@ -1,6 +1,7 @@
 //! Signed-in connections, and reading through them in as few round trips as possible.
 
 mod connection;
+mod lanes;
 mod pool;
 mod sign_in;
 mod tour;

@@ -3,15 +3,9 @@
 use corr_core::{Code, Result};
 use futures_util::future::join_all;
 
-use super::pool::CONNECTIONS;
-use super::{INBOX, Pool, Visit, Visited};
+use super::lanes::{Lane, lanes};
+use super::{Pool, Visit, Visited};
 use crate::protocol::{Command, Reply};
-
-/// So few quick visits are not worth another connection.
-const VISITS_PER_LANE: usize = 3;
-
-/// Visits that share a connection, each with its place among all the visits.
-type Lane<'a> = Vec<(usize, &'a Visit)>;
 
 impl Pool {
     /// The outcome of each visit. The inner error is a folder's refusal to open.
@@ -66,21 +60,4 @@ impl Pool {
             }
         }
     }
-}
-
-/// Slow visits get a connection each as far as those go, and so does the inbox, which thus stays
-/// selected.
-fn lanes(visits: &[Visit]) -> Vec<Lane<'_>> {
-    let mut waiting: Lane<'_> = visits.iter().enumerate().collect();
-    waiting.sort_by_key(|(_, visit)| (visit.folder != INBOX, !visit.is_slow));
-    let alone = waiting.iter().take_while(|(_, visit)| visit.folder == INBOX || visit.is_slow);
-    let sharing = waiting.split_off(alone.count());
-    let mut lanes = dealt(&waiting, waiting.len().min(CONNECTIONS - 1));
-    let count = sharing.len().div_ceil(VISITS_PER_LANE).min(CONNECTIONS - lanes.len());
-    lanes.extend(dealt(&sharing, count));
-    lanes
-}
-
-fn dealt<'a>(visits: &Lane<'a>, lanes: usize) -> Vec<Lane<'a>> {
-    (0..lanes).map(|at| visits.iter().copied().skip(at).step_by(lanes).collect()).collect()
 }

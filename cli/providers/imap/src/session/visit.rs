@@ -1,6 +1,7 @@
 //! The reads that one flight makes in one folder.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use corr_core::{Code, Error, Result, limits};
 
@@ -26,8 +27,8 @@ pub(crate) struct Visit {
     pub(crate) fetches: Vec<Fetch>,
     /// Fetches that may save a round trip, and whose refusal means nothing.
     pub(crate) guesses: Vec<Command<'static>>,
-    /// Whether the server will be busy for long, so that other visits should not queue behind it.
-    pub(crate) is_slow: bool,
+    /// How long the server will be busy. It is zero unless other visits should not queue behind it.
+    pub(crate) effort: Duration,
 }
 
 pub(crate) struct Query {
