@@ -60,6 +60,34 @@ fn the_day_of_all_accounts_comes_in_one_call(desk: &Desk) {
 }
 
 #[test]
+fn a_model_is_told_only_the_days_that_are_not_today() {
+    let desk = &Desk::with_mail(Backend::Vdir);
+    let _home = fill(desk);
+    let letter = b"From: bo@example.test\r\nSubject: Stale\r\n\r\nHello\r\n";
+    Desk::mailbox(&desk.address).append("INBOX", letter, "", Some("05-Jan-2020 12:00:00 +0000"));
+    let said = Agent::on(&desk.corr, Lifecycle::Discover).call("today", json!({}));
+    let (today, text) = (&said.json, &said.text);
+    let [late, due] = [0, 1].map(|at| &today["tasks"][at]);
+    let [fresh, stale] = [0, 1].map(|at| &today["unread"][at]);
+    let day = |iso: &Value| iso.as_str().unwrap()[..10].parse::<jiff::civil::Date>().unwrap();
+    let id = |item: &Value| item["id"].as_str().unwrap().to_owned();
+    let mut expected = vec![
+        format!("Now: {}T", day(&today["now"]).strftime("%a %F")),
+        format!("events:\n{}\n", day(&today["events"][0]["start"]).strftime("%a %F")),
+        format!("{} overdue {} account:home | Late", id(late), day(&late["due"]).strftime("%a %F")),
+        format!("\n2020-01-05\n{} | bo@example.test | Stale", id(stale)),
+    ];
+    // Midnight may have passed since they were planted.
+    if day(&due["due"]) == day(&today["now"]) {
+        expected.push(format!("\n{} account:{} | Due", id(due), due["account"].as_str().unwrap()));
+        expected.push(format!("unread:\n{} | ana@example.test | Fresh", id(fresh)));
+    }
+    for part in expected {
+        assert!(text.contains(&part), "{part:?} is not in {text}");
+    }
+}
+
+#[test]
 fn each_part_has_its_own_policy() {
     let desk = &Desk::with_mail(Backend::Vdir);
     let _home = fill(desk);

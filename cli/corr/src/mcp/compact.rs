@@ -22,9 +22,13 @@ pub(super) fn row(start: String, notes: Vec<String>, cells: Vec<String>) -> Stri
     [vec![words], cells].concat().join(" | ")
 }
 
-/// Pairs of a day and a row as lines, with each day once above its rows.
-pub(super) fn by_day(rows: impl Iterator<Item = (String, String)>) -> impl Iterator<Item = String> {
-    let mut last = None;
+/// Pairs of a day and a row as lines, with each day once above its rows. A heading may have `said`
+/// the first one.
+pub(super) fn by_day(
+    rows: impl Iterator<Item = (String, String)>,
+    said: Option<String>,
+) -> impl Iterator<Item = String> {
+    let mut last = said;
     rows.flat_map(move |(day, row)| {
         let is_new = last.replace(day.clone()).is_none_or(|last| last != day);
         is_new.then_some(day).into_iter().chain([row])

@@ -2,19 +2,21 @@
 
 use corr_core::reply::{Agenda, Availability, Event, EventDetails, Stretch};
 use corr_core::text::clean_line;
+use jiff::civil::Date;
 
 use super::compact::{by_day, of_all, row, take_common};
 use crate::wording::event as wording;
 
 /// The most characters of a title or a place in a list.
 const LONGEST: usize = 150;
+const DAY: &str = "%a %F";
 
 /// The day on which it starts, and its hours.
 fn day_and_hours(time: &Stretch) -> (String, String) {
     let first = time.days().0;
     let until = wording::until(time, first).map(|until| format!(" {until}")).unwrap_or_default();
     let hours = format!("{}{until}", time.hours_on(first).trim_end_matches("–…"));
-    (first.strftime("%a %F").to_string(), hours)
+    (first.strftime(DAY).to_string(), hours)
 }
 
 fn time(time: &Stretch) -> String {
@@ -22,7 +24,7 @@ fn time(time: &Stretch) -> String {
     format!("{day} {hours}")
 }
 
-pub(super) fn rows(events: &[Event]) -> String {
+pub(super) fn rows(events: &[Event], today: Option<Date>) -> String {
     let Some(first) = events.first() else { return "No events.".into() };
     let accounts_differ = events.iter().any(|event| event.account != first.account);
     let calendars_differ = events.iter().any(|event| event.calendar != first.calendar);
@@ -43,11 +45,12 @@ pub(super) fn rows(events: &[Event]) -> String {
         cells.extend(Some(short(&event.location)).filter(|place| !place.is_empty()));
         (day, row(format!("{} {hours}", event.id), notes, cells))
     });
-    common.into_iter().chain(by_day(rows)).collect::<Vec<_>>().join("\n")
+    let today = today.map(|day| day.strftime(DAY).to_string());
+    common.into_iter().chain(by_day(rows, today)).collect::<Vec<_>>().join("\n")
 }
 
 pub(super) fn agenda(agenda: &Agenda) -> String {
-    let lines = agenda.window.iter().map(wording::window).chain([rows(&agenda.page.items)]);
+    let lines = agenda.window.iter().map(wording::window).chain([rows(&agenda.page.items, None)]);
     lines.collect::<Vec<_>>().join("\n")
 }
 

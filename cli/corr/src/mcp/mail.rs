@@ -1,6 +1,7 @@
 //! Mail as text for a model.
 
 use corr_core::reply::{Message, Reading};
+use jiff::civil::Date;
 use serde_json::Value;
 
 use super::compact::{by_day, of_all, row, take_common};
@@ -10,22 +11,25 @@ use crate::wording::{header_lines, local};
 /// The most characters of a sender or a subject in a row.
 const LONGEST: usize = 150;
 
-pub(super) fn rows(messages: &[Message]) -> String {
-    let (common, notes) = notes(&messages.iter().collect::<Vec<_>>());
+/// In the overview of `today` all are unread, and their day and order tell enough of when they came.
+pub(super) fn rows(messages: &[Message], today: Option<Date>) -> String {
+    let (common, notes) = notes(&messages.iter().collect::<Vec<_>>(), today.is_none());
     let rows = messages.iter().zip(notes).map(|(message, notes)| {
-        let start = format!("{} {}", message.id, local(message.date, "%H:%M"));
+        let time = if today.is_some() { String::new() } else { local(message.date, " %H:%M") };
         let subject = message.subject.chars().take(LONGEST).collect();
-        (local(message.date, "%F"), row(start, notes, vec![message.from.within(LONGEST), subject]))
+        let cells = vec![message.from.within(LONGEST), subject];
+        (local(message.date, "%F"), row(format!("{}{time}", message.id), notes, cells))
     });
-    common.into_iter().chain(by_day(rows)).collect::<Vec<_>>().join("\n")
+    let rows = by_day(rows, today.map(|day| day.to_string()));
+    common.into_iter().chain(rows).collect::<Vec<_>>().join("\n")
 }
 
 /// The line of the marks and places that all have, and each message's other ones.
-fn notes(messages: &[&Message]) -> (Option<String>, Vec<Vec<String>>) {
+fn notes(messages: &[&Message], marks_unread: bool) -> (Option<String>, Vec<Vec<String>>) {
     let accounts_differ = messages.iter().any(|message| message.account != messages[0].account);
     let of_one = |message: &&Message| {
         let marks = [
-            (message.unread, "unread"),
+            (message.unread && marks_unread, "unread"),
             (message.flagged, "flagged"),
             (message.has_attachments, "files"),
         ];
@@ -45,7 +49,7 @@ fn notes(messages: &[&Message]) -> (Option<String>, Vec<Vec<String>>) {
 pub(super) fn readings(all: &[Reading], json: &Value, divider: &str) -> String {
     const IN_A_ROW: [&str; 4] = ["From", "Date", "Id", "Marks"];
     let messages: Vec<_> = all.iter().map(|reading| &reading.message).collect();
-    let (common, notes) = notes(&messages);
+    let (common, notes) = notes(&messages, true);
     let mut fields: Vec<_> = all.iter().map(header_lines).collect();
     for fields in &mut fields {
         fields.retain(|(name, _)| !IN_A_ROW.contains(name));

@@ -12,6 +12,7 @@ mod mail;
 mod results;
 mod schema;
 mod task;
+mod today;
 pub(crate) mod tools;
 mod written;
 

@@ -1,7 +1,7 @@
 //! Results for a model: compact text, the same as typed JSON, and foreign text marked as such.
 //! Hosts differ in which of the two the model sees, so each says what to do next.
 
-use corr_core::reply::{Reply, TextPage, Today};
+use corr_core::reply::{Reply, TextPage};
 use corr_core::{Code, Error, limits};
 use rmcp::model::CallToolResult;
 use serde::Deserialize;
@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::answer::Answer;
 use super::compact::of_all;
 use super::fit::{self, MOST_BYTES, fitted, shortened};
-use super::{chat, events, mail, task, written};
+use super::{chat, events, mail, task, today, written};
 
 /// A hint names flags, which a model knows as arguments. A quoted command stays as it is.
 fn without_flags(hint: &str) -> String {
@@ -85,7 +85,7 @@ fn read_result(reply: &Reply, mut answer: Answer) -> CallToolResult {
     let foreign = match reply {
         Reply::Messages(page) if page.items.is_empty() => "No messages.".into(),
         Reply::Readings(page) if page.items.is_empty() => "No messages.".into(),
-        Reply::Messages(page) => mail::rows(&page.items),
+        Reply::Messages(page) => mail::rows(&page.items, None),
         Reply::Reading(one) => mail::reading(one, json),
         Reply::Readings(page) => mail::readings(&page.items, &json["items"], &divider),
         Reply::Document(document) => {
@@ -94,8 +94,8 @@ fn read_result(reply: &Reply, mut answer: Answer) -> CallToolResult {
         Reply::Agenda(agenda) => events::agenda(agenda),
         Reply::Event(details) => format!("{}\n\n{}", events::fields(details), page(&details.notes)),
         Reply::Availability(times) => events::availability(times),
-        Reply::Tasks(page) => task::rows(&page.items),
-        Reply::TaskChanges(changes) => task::rows(&changes.page.items),
+        Reply::Tasks(page) => task::rows(&page.items, None),
+        Reply::TaskChanges(changes) => task::rows(&changes.page.items, None),
         Reply::TaskReading(one) => task::reading(one),
         Reply::TaskReadings(page) => {
             let readings: Vec<_> = page.items.iter().map(task::reading).collect();
@@ -104,7 +104,7 @@ fn read_result(reply: &Reply, mut answer: Answer) -> CallToolResult {
         Reply::Contacts(page) => task::contacts(&page.items),
         Reply::Chat(page) => chat::rows(&page.items),
         Reply::ChatChanges(changes) => chat::rows(&changes.page.items),
-        Reply::Today(today) => day(today),
+        Reply::Today(day) => today::text(day),
         Reply::Rows(page) => table(&page.items),
         Reply::Held(held) => held.preview.to_string(),
         Reply::Saved(run) => {
@@ -145,24 +145,6 @@ fn read_result(reply: &Reply, mut answer: Answer) -> CallToolResult {
 
 pub(super) fn not_shown(object: &Value) -> Option<String> {
     fit::left_out(object).reduce(|all, one| format!("{all}, {one}"))
-}
-
-fn day(today: &Today) -> String {
-    let parts = [
-        ("events", today.events.as_deref().map(events::rows)),
-        ("tasks", today.tasks.as_deref().map(task::rows)),
-        ("unread", today.unread.as_deref().map(mail::rows)),
-        ("mentions", today.mentions.as_deref().map(chat::rows)),
-    ];
-    let mut lines = vec![format!("Now: {}", today.now)];
-    for (name, rows) in parts {
-        let is_in = |names: &[String]| names.iter().any(|other| other == name);
-        let more = if is_in(&today.truncated) { " (there are more)" } else { "" };
-        let rows = rows.map(|rows| if rows.is_empty() { "None.".into() } else { rows });
-        lines.extend(rows.map(|rows| format!("{name}{more}:\n{rows}")));
-        lines.extend(is_in(&today.denied).then(|| format!("The policy withholds {name}.")));
-    }
-    lines.join("\n")
 }
 
 pub(super) fn page(TextPage { text, page, pages }: &TextPage) -> String {

@@ -2,26 +2,29 @@
 
 use corr_core::reply::{Changes, Contact, Task, TaskReading};
 use corr_core::task::Status;
+use jiff::civil::Date;
 
 use super::compact::{of_all, row, take_common};
 use crate::wording::task::{fields, moment, provenance};
 
 const TITLE_CHARS: usize = 150;
 
-pub(super) fn rows(tasks: &[Task]) -> String {
+pub(super) fn rows(tasks: &[Task], today: Option<Date>) -> String {
     let Some(first) = tasks.first() else { return "No tasks.".into() };
     let accounts_differ = tasks.iter().any(|task| task.account != first.account);
+    let names_list = today.is_none() || tasks.iter().any(|task| task.list != first.list);
     let notes = |task: &Task| {
+        let [due, overdue] = deadline(task, today);
         let notes = [
             (task.status != Status::Open).then(|| task.status.word().to_owned()),
-            task.due.as_deref().map(|due| format!("due {}", moment(due))),
-            task.overdue.then(|| "overdue".into()),
+            due,
+            overdue,
             task.priority.map(|priority| priority.word().into()),
             task.repeats.as_ref().map(|_| "repeats".into()),
             task.has_notes.then(|| "notes".into()),
             task.parent.as_ref().map(|id| format!("parent:{id}")),
             accounts_differ.then(|| format!("account:{}", task.account)),
-            Some(format!("list:{}", task.list)),
+            names_list.then(|| format!("list:{}", task.list)),
         ];
         let labels = task.labels.iter().map(|label| format!("label:{label}"));
         notes.into_iter().flatten().chain(labels).collect()
@@ -34,11 +37,25 @@ pub(super) fn rows(tasks: &[Task]) -> String {
     common.into_iter().chain(rows).collect::<Vec<_>>().join("\n")
 }
 
+/// When it is due, and whether that has passed. The overview of `today` has named that day.
+fn deadline(task: &Task, today: Option<Date>) -> [Option<String>; 2] {
+    let overdue = task.overdue.then(|| "overdue".to_owned());
+    let due = task.due.as_deref().map(moment);
+    let (Some(today), Some(due)) = (today, &due) else {
+        return [due.map(|due| format!("due {due}")), overdue];
+    };
+    match due.split_once(&today.to_string()) {
+        Some((_, "")) => [None, overdue],
+        Some((_, time)) => [Some(format!("due{time}")), overdue],
+        None => [overdue.or_else(|| Some("due".into())), Some(due.clone())],
+    }
+}
+
 pub(super) fn reading(reading: &TaskReading) -> String {
     let mut lines = vec![format!("Title: {}", reading.task.title)];
     lines.extend(fields(reading).into_iter().map(|(name, value)| format!("{name}: {value}")));
     if !reading.subtasks.is_empty() {
-        lines.push(format!("Subtasks:\n{}", rows(&reading.subtasks)));
+        lines.push(format!("Subtasks:\n{}", rows(&reading.subtasks, None)));
     }
     format!("{}\n\n{}", lines.join("\n"), super::results::page(&reading.notes))
 }
