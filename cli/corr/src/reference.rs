@@ -1,18 +1,18 @@
-//! Generates the reference pages from the table, and fails when those in `docs/` are stale.
+//! Generates the reference pages from the code, and fails when those in `docs/` are stale.
 //! `UPDATE_DOCS=1 cargo test reference` rewrites them.
 
 use std::fmt::Write;
 use std::path::Path;
 
 use clap::Command;
+use corr_core::config::{Scope, Vendor};
 use corr_core::operations::{Need, TABLE, TOOLS};
 use serde_json::Value;
 
 use crate::mcp::tools;
 use crate::terminal::command;
 
-const NOTICE: &str =
-    "<!-- Generated from the operation table by `UPDATE_DOCS=1 cargo test reference`. -->";
+const NOTICE: &str = "<!-- Generated from the code by `UPDATE_DOCS=1 cargo test reference`. -->";
 
 fn commands(page: &mut String, command: &mut Command) {
     let name = command.get_bin_name().unwrap_or("corr").to_owned();
@@ -108,6 +108,22 @@ fn operations_page() -> String {
     page
 }
 
+fn scopes_page() -> String {
+    let mut page = format!(
+        "# Scopes\n\n{NOTICE}\n\nWhat corr [asks of each vendor](../sign-in.md#scopes). In the column When, `write` and \
+         `send` mean that the policy permits some such operation in the service, and `mail.delete` that it \
+         permits that one. `!` means not, a space and, a comma or.\n\n\
+         | Route | Service | Scope | When | To |\n|---|---|---|---|---|\n"
+    );
+    for vendor in Vendor::ALL {
+        for Scope { service, name, when, reason } in vendor.scopes() {
+            let (route, service) = (vendor.route(), service.word());
+            writeln!(page, "| {route} | {service} | `{name}` | `{when}` | {reason} |").unwrap();
+        }
+    }
+    page
+}
+
 #[test]
 fn the_reference_is_fresh() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/reference");
@@ -115,6 +131,7 @@ fn the_reference_is_fresh() {
         ("commands.md", cli_page()),
         ("tools.md", mcp_page()),
         ("operations.md", operations_page()),
+        ("scopes.md", scopes_page()),
     ] {
         if std::env::var_os("UPDATE_DOCS").is_some() {
             std::fs::write(folder.join(name), &page).unwrap();

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::SecretHandle;
+use super::{SecretHandle, Vendor};
 use crate::collection::Kind;
 use crate::operations::Need;
 use crate::route::https_url;
@@ -16,23 +16,6 @@ use crate::route::https_url;
 /// accounts.
 pub const OUTLOOK_ORIGINS: [&str; 3] =
     ["https://outlook.cloud.microsoft", "https://outlook.office.com", "https://outlook.live.com"];
-
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
-)]
-#[serde(rename_all = "kebab-case")]
-pub enum Vendor {
-    Google,
-    Microsoft,
-    /// Outlook through a browser, without an OAuth client
-    OutlookWeb,
-    Todoist,
-    Ticktick,
-    /// Todoist through its own MCP server
-    TodoistMcp,
-    Slack,
-    Mattermost,
-}
 
 #[derive(
     Debug,
@@ -85,56 +68,6 @@ pub struct Hosted {
     pub browser: Option<PathBuf>,
 }
 
-impl Vendor {
-    /// The route's id.
-    pub fn route(self) -> &'static str {
-        match self {
-            Self::Google => "google",
-            Self::Microsoft => "microsoft-graph",
-            Self::OutlookWeb => "outlook-web",
-            Self::Todoist => "todoist",
-            Self::Ticktick => "ticktick",
-            Self::TodoistMcp => "todoist-mcp",
-            Self::Slack => "slack",
-            Self::Mattermost => "mattermost",
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Google => "Google",
-            Self::Microsoft => "Microsoft",
-            Self::OutlookWeb => "Outlook Web",
-            Self::Todoist => "Todoist",
-            Self::Ticktick => "TickTick",
-            Self::TodoistMcp => "Todoist's MCP server",
-            Self::Slack => "Slack",
-            Self::Mattermost => "Mattermost",
-        }
-    }
-
-    /// Whether OAuth is the only way to sign in.
-    pub fn needs_client(self) -> bool {
-        matches!(self, Self::Google | Self::Microsoft | Self::Ticktick)
-    }
-
-    pub fn needs_client_secret(self) -> bool {
-        matches!(self, Self::Google | Self::Ticktick)
-    }
-
-    /// The services that an account gets unless it names some.
-    pub fn usual_services(self) -> &'static [Service] {
-        match self {
-            Self::Google | Self::Microsoft => {
-                &[Service::Mail, Service::Calendar, Service::Contacts, Service::Tasks]
-            }
-            Self::OutlookWeb => &[Service::Mail, Service::Calendar],
-            Self::Todoist | Self::Ticktick | Self::TodoistMcp => &[Service::Tasks],
-            Self::Slack | Self::Mattermost => &[Service::Chat],
-        }
-    }
-}
-
 impl Service {
     pub fn adds_to_chat(self) -> bool {
         matches!(self, Self::Channels | Self::Files)
@@ -147,9 +80,8 @@ impl Service {
 
 impl Hosted {
     pub(super) fn version(&self) -> u32 {
-        let is_later =
-            self.provider == Vendor::OutlookWeb || self.services.contains(&Service::Files);
-        if is_later { 4 } else { 3 }
+        let since = self.provider.facts().since;
+        if self.has(Service::Files) { since.max(4) } else { since }
     }
 
     pub fn tenant(&self) -> &str {

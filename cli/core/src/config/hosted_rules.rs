@@ -3,7 +3,10 @@
 use std::path::Path;
 
 use super::client_file::{is_google_client, is_word};
-use super::{AccountConfig, Fault, Hosted, OUTLOOK_ORIGINS, SecretHandle, Service, Vendor};
+use super::{
+    AccountConfig, ClientSecret, Fault, Hosted, OUTLOOK_ORIGINS, Redirect, SecretHandle, Service,
+    Vendor,
+};
 use crate::Error;
 use crate::route::https_url;
 
@@ -23,11 +26,7 @@ impl Hosted {
 
     fn check_services(&self, account: &AccountConfig) -> Result<(), Fault> {
         let vendor = self.provider;
-        let extra: &[_] = match vendor {
-            Vendor::Microsoft => &[Service::Imap, Service::Chat, Service::Channels, Service::Files],
-            _ => &[],
-        };
-        let offered = [vendor.usual_services(), extra].concat();
+        let offered = [vendor.facts().services, vendor.facts().further_services].concat();
         if self.services.is_empty() || self.services.iter().any(|s| !offered.contains(s)) {
             let words: Vec<_> = offered.iter().map(|service| service.word()).collect();
             let message = format!("the services of {} are {}", vendor.name(), words.join(", "));
@@ -64,13 +63,14 @@ impl Hosted {
 
     fn check_fields(&self) -> Result<(), Fault> {
         let (vendor, is_oauth) = (self.provider, self.client_id.is_some());
-        let has_oauth = vendor.needs_client() || vendor == Vendor::Todoist;
+        let has_oauth = vendor.facts().oauth.is_some();
+        let takes_secret = is_oauth && vendor.client_secret() != ClientSecret::Never;
         let is_microsoft = vendor == Vendor::Microsoft;
         let is_web = vendor == Vendor::OutlookWeb;
         let has_url = is_web || matches!(vendor, Vendor::Slack | Vendor::Mattermost);
         let fields = [
             ("client_id", is_oauth, has_oauth),
-            ("client_secret", self.client_secret.is_some(), is_oauth && !is_microsoft),
+            ("client_secret", self.client_secret.is_some(), takes_secret),
             ("grant_helper", self.grant_helper.is_some(), is_oauth),
             ("port", self.port.is_some(), is_oauth),
             ("tenant", self.tenant.is_some(), is_microsoft),
@@ -81,7 +81,8 @@ impl Hosted {
         if vendor.needs_client() && !is_oauth {
             let hint = match vendor {
                 Vendor::Google => "Give its JSON with --client-file. `corr setup` shows how.",
-                _ => "Give its id with --client-id. `corr setup` shows how.",
+                Vendor::Microsoft => "Give its id with --client-id. `corr setup` shows how.",
+                _ => "Give its id with --client-id. docs/sign-in.md shows how.",
             };
             let message = format!("{} needs an OAuth client of your own", vendor.name());
             return refuse("client_id", message, hint);
@@ -142,7 +143,8 @@ impl Hosted {
             let hint = SecretHandle::forms("client_secret");
             return refuse("client_secret", "the account has no `client_secret`", &hint);
         }
-        let is_fixed = matches!(vendor, Vendor::Todoist | Vendor::Ticktick);
+        let oauth = vendor.facts().oauth.as_ref();
+        let is_fixed = oauth.is_some_and(|oauth| oauth.redirect == Redirect::FixedPort);
         if self.port == Some(0) || (is_fixed && self.port.is_none()) {
             let hint = "Register http://127.0.0.1:8765/ as the redirect, and give --port 8765.";
             return refuse("port", "the client's redirect needs a fixed port", hint);

@@ -8,19 +8,22 @@ mod rules;
 mod scopes;
 mod secret_handle;
 mod url_routes;
+mod vendor;
+mod vendors;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use self::hosted::{Hosted, OUTLOOK_ORIGINS, Service, Vendor};
+pub use self::hosted::{Hosted, OUTLOOK_ORIGINS, Service};
 pub use self::mail_route::MailRoute;
 pub(crate) use self::mail_route::{MAIL_FLAGS, UrlFlags};
 pub use self::rules::check_name;
 pub use self::scopes::{Consent, Scope};
 pub use self::secret_handle::SecretHandle;
 pub(crate) use self::secret_handle::command_line;
+pub use self::vendor::{ClientSecret, Facts, OAuth, Redirect, Vendor};
 use crate::collection::Kind;
 use crate::mail::Address;
 use crate::operations::Need;
@@ -90,7 +93,7 @@ impl Fault {
 
 impl Config {
     /// Each version only adds keys, so an older file is read as it is.
-    pub const VERSION: u32 = mail_route::newest_version(4);
+    pub const VERSION: u32 = mail_route::newest_version(Vendor::newest_version());
 }
 
 impl AccountConfig {

@@ -19,27 +19,16 @@ pub enum Consent {
     Files,
 }
 
-/// A line of `scopes.txt`.
 #[derive(Debug, Clone, Copy)]
 pub struct Scope {
-    pub route: &'static str,
-    pub service: &'static str,
+    pub service: Service,
     pub name: &'static str,
-    /// Conditions with commas between them, of which one must hold.
+    /// When it is asked for. A condition is "always", "write" or "send" (the policy permits some
+    /// such operation in the service), or the id of an operation that the policy permits. "!" means
+    /// not, a space and, a comma or.
     pub when: &'static str,
+    /// What it lets corr do, for the docs and for errors.
     pub reason: &'static str,
-}
-
-impl Scope {
-    pub fn all() -> impl Iterator<Item = Self> {
-        let lines = include_str!("scopes.txt").lines().filter(|line| !line.starts_with('#'));
-        lines.filter_map(|line| {
-            let mut cells = line.split('|').map(str::trim);
-            let mut next = || cells.next();
-            let (route, service, name) = (next()?, next()?, next()?);
-            Some(Self { route, service, name, when: next()?, reason: next()? })
-        })
-    }
 }
 
 impl Consent {
@@ -110,8 +99,8 @@ impl Settings {
             };
             let fits =
                 |term: &str| term.strip_prefix('!').map_or_else(|| holds(term), |t| !holds(t));
-            for scope in Scope::all() {
-                if (scope.route, scope.service) == (hosted.provider.route(), &service.word())
+            for &scope in hosted.provider.scopes() {
+                if scope.service == service
                     && scope.when.split(',').any(|terms| terms.split_whitespace().all(fits))
                     && !scopes.iter().any(|known| known.name == scope.name)
                 {

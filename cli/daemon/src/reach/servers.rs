@@ -37,22 +37,9 @@ pub(super) fn of(account: &AccountConfig) -> Vec<Target> {
 
 /// `tests/e2e/vendors/doctor.rs` holds these to the hosts that the providers use.
 fn at_vendor(hosted: &Hosted, service: Service) -> Vec<(&'static str, String)> {
-    let usual = match (hosted.provider, service) {
-        (_, Service::Imap) => {
-            return vec![("imap", MICROSOFT_IMAP.into()), ("smtp", MICROSOFT_SMTP.into())];
-        }
-        (Vendor::Google, Service::Mail) => "https://gmail.googleapis.com",
-        (Vendor::Google, Service::Contacts) => "https://people.googleapis.com",
-        (Vendor::Google, Service::Tasks) => "https://tasks.googleapis.com",
-        (Vendor::Google, _) => "https://www.googleapis.com",
-        (Vendor::Microsoft, _) => "https://graph.microsoft.com",
-        (Vendor::OutlookWeb, _) => corr_core::config::OUTLOOK_ORIGINS[0],
-        (Vendor::Todoist, _) => "https://api.todoist.com",
-        (Vendor::TodoistMcp, _) => "https://ai.todoist.net",
-        (Vendor::Ticktick, _) => "https://api.ticktick.com",
-        (Vendor::Slack, _) => "https://slack.com",
-        // It has no usual server, and the configuration must name one.
-        (Vendor::Mattermost, _) => "",
-    };
-    vec![(hosted.provider.route(), hosted.url.clone().unwrap_or_else(|| usual.into()))]
+    if service == Service::Imap {
+        return vec![("imap", MICROSOFT_IMAP.into()), ("smtp", MICROSOFT_SMTP.into())];
+    }
+    let url = hosted.url.as_deref().unwrap_or(hosted.provider.origin(service));
+    vec![(hosted.provider.route(), url.into())]
 }

@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
-use corr_core::config::{AccountConfig, Scope};
+use corr_core::config::{self, AccountConfig, Scope};
 use corr_core::{Code, Error, Result, digest};
 use data_encoding::BASE64URL_NOPAD;
 use secrecy::{ExposeSecret, SecretString};
 use sha2::{Digest, Sha256};
 use url::Url;
 
-use crate::authority::uncovered;
 use crate::redirect::{Arrival, Redirect};
 use crate::tokens::Tokens;
 use crate::{Grant, explain, identity};
@@ -36,7 +35,8 @@ impl Attempt {
         grant.probe().await?;
         let authority = &grant.client.authority;
         let port = port.or(config.hosted.as_ref().and_then(|hosted| hosted.port));
-        let redirect = Redirect::listen(port.unwrap_or(0), authority.redirects_by_name()).await?;
+        let by_name = authority.dialect.redirect == config::Redirect::ByName;
+        let redirect = Redirect::listen(port.unwrap_or(0), by_name).await?;
         let verifier = (!authority.is_confidential()).then(|| digest::random(51).into());
         let addresses = config.identities()?.into_iter().map(|own| own.address);
         let own = config.user.iter().cloned().chain(addresses).collect();
@@ -113,7 +113,8 @@ async fn vet(grant: &Grant, tokens: &Tokens, scopes: &[Scope], own: &[String]) -
         )));
     }
     // No `scope` means all that was asked for (RFC 6749, section 5.1).
-    let missing = tokens.scope.as_ref().and_then(|granted| uncovered(granted, scopes));
+    let missing =
+        tokens.scope.as_ref().and_then(|granted| grant.client.authority.uncovered(granted, scopes));
     missing.map_or(Ok(()), |Scope { name, reason, .. }| {
         let message = format!("the consent does not let corr {reason} ({name})");
         Err(Error::new(Code::SignInNeeded, message).hint(format!(

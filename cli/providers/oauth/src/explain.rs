@@ -4,7 +4,7 @@ use corr_core::config::Vendor;
 use corr_core::{Code, Error};
 
 const ADMINISTRATOR: &str = "Ask your administrator to approve the application for the scopes in \
-                             docs/sign-in.md, or leave services out with --services.";
+                             docs/reference/scopes.md, or leave services out with --services.";
 
 /// `error` and `description` are those of RFC 6749, sections 4.1.2.1 and 5.2.
 pub(crate) fn refusal(vendor: Vendor, account: &str, error: &str, description: &str) -> Error {

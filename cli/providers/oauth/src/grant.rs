@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, SystemTime};
 
 use async_trait::async_trait;
-use corr_core::config::{AccountConfig, Consent, Hosted, Scope, Vendor};
+use corr_core::config::{AccountConfig, Consent, Hosted, OAuth, Scope, Vendor};
 use corr_core::route::SecretSource;
 use corr_core::{Code, Error, Result};
 use corr_local::Home;
@@ -17,7 +17,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use tokio::sync::RwLock;
 
-use crate::authority::{Authority, uncovered};
+use crate::authority::Authority;
 use crate::tokens::{Registration, Tokens, secret};
 
 /// Of what the store holds.
@@ -150,7 +150,7 @@ impl Grant {
             let _turn = self.slot.unsaved.lock().await;
             self.load().await?.ok_or_else(|| self.missing())?
         };
-        uncovered(&stored.granted, scopes).map_or(Ok(()), |scope| {
+        self.client.authority.uncovered(&stored.granted, scopes).map_or(Ok(()), |scope| {
             let message =
                 format!("the sign-in does not let corr {} ({})", scope.reason, scope.name);
             Err(self.sign_in_needed(message))
@@ -164,7 +164,7 @@ impl Grant {
     /// Deletes the grant and revokes it. Says what the person must do if the vendor still has it.
     pub async fn sign_out(&self) -> Result<Option<String>> {
         let Some(token) = self.take().await? else { return Ok(None) };
-        let Authority { vendor, consents_page, .. } = self.client.authority;
+        let Authority { vendor, dialect: OAuth { consents_page, .. }, .. } = self.client.authority;
         Ok((!self.client.revoke(&token).await).then(|| {
             format!("{} still has your consent. Withdraw it at {consents_page}.", vendor.name())
         }))

@@ -20,8 +20,8 @@ pub(crate) async fn stranger(vendor: Vendor, tokens: &Tokens, own: &[String]) ->
 }
 
 async fn claims(vendor: Vendor, tokens: &Tokens) -> Option<Vec<u8>> {
-    if vendor == Vendor::Todoist {
-        let url = Url::parse("https://api.todoist.com/api/v1/user").ok()?;
+    if let Some(profile) = vendor.facts().oauth.as_ref()?.profile {
+        let url = Url::parse(profile).ok()?;
         let client = Client::new(Origins::exactly(&url), Ok(Trust::System), None);
         let bearer = ["Bearer ", tokens.access_token.as_ref()?.expose_secret()].concat();
         return Some(

@@ -1,6 +1,5 @@
 //! What is asked for.
 
-use corr_core::config::Scope;
 use corr_test_support::Vendors;
 
 use super::{assert_says, log_in, signed_out};
@@ -76,14 +75,4 @@ fn a_wider_policy_needs_a_new_consent_and_a_narrower_one_does_not() {
         corr.set_policy("preset = \"read-only\"");
         corr.json(&["account", "check", "work"]);
     }
-}
-
-#[test]
-fn the_docs_list_every_scope_with_its_reason() {
-    let docs = include_str!("../../../../docs/sign-in.md");
-    let row = |Scope { route, service, name, when, reason }| {
-        format!("| {route} | {service} | `{name}` | `{when}` | {reason} |\n")
-    };
-    let table: String = Scope::all().map(row).collect();
-    assert!(docs.contains(&format!("|---|\n{table}\n")), "docs/sign-in.md needs:\n{table}");
 }

@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Stdio};
 
-use corr_core::config::Scope;
+use corr_core::config::Vendor;
 use corr_test_support::vendors::INSTALLED;
 use corr_test_support::{Action, Proxy, Rig, Vendors, eventually};
 use serde_json::{Value, json};
@@ -29,7 +29,8 @@ impl Scene {
     fn new(corr: Corr, hosts: &[&str], client: &Value, routes: &Value) -> Self {
         let vendors = Vendors::start();
         corr.stand_in(&vendors);
-        let scopes: Vec<_> = Scope::all().map(|scope| scope.name).collect();
+        let scopes: Vec<_> =
+            Vendor::ALL.iter().flat_map(|it| it.scopes()).map(|scope| scope.name).collect();
         let mut node = corr.program(INSTALLED.join("bin/node"));
         node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/vendors/oidc.mjs"));
         node.arg(&*INSTALLED).arg(vendors.ca.parent().unwrap());

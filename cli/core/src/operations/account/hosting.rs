@@ -119,7 +119,7 @@ impl Hosting {
             url: trimmed(self.url),
             browser: self.browser,
         };
-        let usual = || provider.usual_services().iter().copied().collect();
+        let usual = || provider.facts().services.iter().copied().collect();
         if new.services.is_empty() {
             new.services = known.as_ref().map_or_else(usual, |known| known.services.clone());
         }

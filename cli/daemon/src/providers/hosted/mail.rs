@@ -6,7 +6,6 @@ use corr_core::Result;
 use corr_core::account::{MailPorts, Ports};
 use corr_core::config::{Service, Vendor};
 use corr_core::mail::ports::{MailReader, MailSender, MailWriter};
-use corr_gmail::Gmail;
 use corr_graph_mail::GraphMail;
 use corr_outlook_web::OutlookMail;
 
@@ -14,16 +13,29 @@ use super::Access;
 
 pub(super) fn add(access: &Access, ports: &mut Ports) -> Result<()> {
     ports.mail = match access.hosted.provider {
-        Vendor::Google => Some(all(Gmail::new(access.login(Service::Mail)?))),
         Vendor::Microsoft => Some(all(GraphMail::new(access.graph(Service::Mail)?))),
         Vendor::OutlookWeb => {
             let origin = access.hosted.outlook_origin().expect("the settings have been checked");
             Some(all(OutlookMail::new(&origin, access.login(Service::Mail)?)))
         }
-        _ => return Ok(()),
+        _ => registered(access)?,
     };
     Ok(())
 }
+
+macro_rules! constructors {
+    ($($(#[$help:meta])* $name:ident $(, mail: $mail:path)? => $facts:expr;)*) => {
+        /// The ports of a vendor that needs only a login, and whose entry names their constructor.
+        fn registered(access: &Access) -> Result<Option<MailPorts>> {
+            Ok(match access.hosted.provider {
+                $($(Vendor::$name => Some(all($mail(access.login(Service::Mail)?))),)?)*
+                _ => None,
+            })
+        }
+    };
+}
+
+corr_core::vendors!(constructors);
 
 fn all(provider: impl MailReader + MailWriter + MailSender + 'static) -> MailPorts {
     let provider = Arc::new(provider);

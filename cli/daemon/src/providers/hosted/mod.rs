@@ -1,4 +1,4 @@
-//! Where the providers on vendors' own APIs are registered, one file for each port.
+//! Joins an account to the providers on its vendor's own API, one file for each port.
 
 mod calendar;
 mod chat;

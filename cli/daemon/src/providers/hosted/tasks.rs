@@ -17,7 +17,7 @@ pub(super) fn add(access: &Access, ports: &mut Ports) -> Result<()> {
         Vendor::Todoist => Tasks::todoist(login()?),
         Vendor::Ticktick => Tasks::ticktick(login()?),
         Vendor::TodoistMcp => Tasks::todoist_mcp(login()?),
-        Vendor::OutlookWeb | Vendor::Slack | Vendor::Mattermost => return Ok(()),
+        _ => return Ok(()),
     });
     ports.tasks = Some((tasks.clone(), tasks));
     Ok(())

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use clap::{Arg, ArgMatches, ValueHint};
-use corr_core::config::{AccountConfig, Vendor};
+use corr_core::config::{AccountConfig, Service, Vendor};
 use corr_core::limits::PEM_BYTES;
 use corr_core::mail::Address;
 use corr_core::operations::Need;
@@ -118,7 +118,7 @@ fn account_for<'a>(
 ) -> Option<(&'a String, &'a AccountConfig)> {
     let is_meant = |account: &AccountConfig| {
         let vendor = account.hosted.as_ref().map(|hosted| hosted.provider);
-        matches!(vendor, None | Some(Vendor::Google | Vendor::Microsoft | Vendor::OutlookWeb))
+        vendor.is_none_or(|vendor| vendor.facts().services.contains(&Service::Mail))
             || account.serves(Need::Mailbox)
     };
     let own = accounts.iter().filter(|(_, account)| {

@@ -116,7 +116,7 @@ impl<'a> Host<'a> {
     }
 
     async fn services(&self, terminal: &Terminal) -> Result<Vec<Service>, Stop> {
-        let usual = self.vendor.usual_services();
+        let usual = self.vendor.facts().services;
         let mut offered = usual.to_vec();
         terminal.printer.note(&format!("\ncorr can use these services: {}.", words(usual)))?;
         if self.vendor == Vendor::Microsoft && self.organisation.is_some() {
