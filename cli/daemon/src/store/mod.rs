@@ -35,8 +35,9 @@ impl Database {
         let database = Self { connection, path: path.to_owned(), failures: AtomicUsize::new(0) };
         database.with(|db| {
             // A commit then survives a killed process; the journal asks for more where it matters.
+            // The system caches the file too, so a larger cache here would only be resident memory.
             db.execute_batch(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -1000",
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -250",
             )?;
             journal::recover(db)
         })?;
