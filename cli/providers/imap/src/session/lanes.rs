@@ -7,7 +7,7 @@ use super::{INBOX, Visit};
 
 /// So few quick visits are not worth another connection.
 const VISITS_PER_LANE: usize = 3;
-/// So little work may take every connection. Beside more, one stays free for other calls.
+/// So little work may take every connection. More leaves one to the quick visits and other calls.
 const BRIEF: Duration = Duration::from_secs(1);
 
 /// Visits that share a connection, each with its place among all the visits.
@@ -21,7 +21,8 @@ pub(super) fn lanes(visits: &[Visit]) -> Vec<Lane<'_>> {
     let (slow, quick): (Lane<'_>, Lane<'_>) =
         others.into_iter().partition(|(_, visit)| !visit.effort.is_zero());
     let is_crowded = inbox.len() + slow.len() >= CONNECTIONS;
-    if is_crowded && !slow.is_empty() && effort(&inbox) + effort(&slow) <= BRIEF {
+    let is_mixed = !inbox.is_empty() && !slow.is_empty();
+    if is_crowded && is_mixed && effort(&inbox) + effort(&slow) <= BRIEF {
         return apart(&inbox, &[slow, quick].concat());
     }
     let mut lanes = dealt(&[inbox, slow].concat(), CONNECTIONS - 1);
@@ -74,6 +75,7 @@ mod tests {
         assert_eq!(deal(&[inbox, ("Archive", 3, 50), sent]), ["II", "I", "AA", "AS"]);
         assert_eq!(deal(&[inbox, ("Archive", 9, 50)]), ["III", "AAA", "AAA", "AAA"]);
         assert_eq!(deal(&[(INBOX, 1, 0), ("Archive", 3, 50), sent]), ["I", "AS", "A", "A"]);
+        assert_eq!(deal(&[("Archive", 2, 20), ("Sent", 2, 20)]), ["AS", "A", "S"]);
     }
 
     #[test]

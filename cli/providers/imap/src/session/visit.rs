@@ -143,6 +143,8 @@ enum Step<'a> {
     Select(&'a str),
     /// The visit's folder was selected before the flight.
     Stay(Selection),
+    /// The visit before this one was to the same folder.
+    Remain,
     Search,
     Fetch(Fetch),
     Guess,
@@ -171,6 +173,11 @@ impl Connection {
                     outcomes.push(self.note_selection(folder, reply).map(enter));
                 }
                 (Step::Stay(selection), _) => outcomes.push(Ok(enter(selection))),
+                (Step::Remain, Some(before)) => {
+                    let selection = before.as_ref().map(|visited| visited.selection.clone());
+                    let outcome = selection.map(enter).map_err(Error::clone);
+                    outcomes.push(outcome);
+                }
                 (Step::Search, Some(Ok(visited))) => visited.hits.push(hits_in(&reply)),
                 (Step::Fetch(fetch), Some(Ok(visited))) => visited.absorb(fetch, reply),
                 (Step::Guess, Some(Ok(visited))) => merge_into(&mut visited.messages, &mut reply),
@@ -198,9 +205,16 @@ impl Connection {
             plan.extend(catch_up());
         }
         plan.extend(extras.iter().map(|command| (Step::Extra, command.clone())));
+        let mut previous = None;
         for visit in visits {
+            let remains = previous.replace(&visit.folder) == Some(&visit.folder);
             match stay.take() {
                 Some(selection) => plan[0].0 = Step::Stay(selection),
+                None if remains => {
+                    let start = plan.len();
+                    plan.extend(catch_up());
+                    plan[start].0 = Step::Remain;
+                }
                 None => plan.push((Step::Select(&visit.folder), Command::select(&visit.folder))),
             }
             for (index, query) in visit.searches.iter().enumerate() {

@@ -1,6 +1,6 @@
 //! How much of a large folder a search makes the server read, and over which connections.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use corr_core::mail::ports::{MailReader, Search};
 use corr_core::query::{Field, Filter};
@@ -87,4 +87,22 @@ async fn a_large_folder_is_read_only_as_far_as_the_page_needs() {
     let rare = alone.find(text(Field::From, &needles["sender"].term)).await;
     assert_eq!(rare.refs, needles["sender"].refs);
     assert_eq!((rare.read, rare.connections), (MESSAGES, 1));
+}
+
+#[tokio::test]
+async fn shares_of_the_inbox_on_one_connection_do_not_select_it_again() {
+    let rig = Rig::builder().messages(4000).start();
+    let mut other = rig.imap(&rig.login().user);
+    other.command("SELECT INBOX");
+    other.command("COPY 1:* Archive");
+    let Searcher { proxy, imap } = Searcher::on(&rig);
+    let filter = text(Field::Body, &rig.needles["body"].term);
+    let found = imap.search(&Search { filter, below: None, limit: 25 }).await.unwrap();
+    assert_eq!(found.messages.len(), 2 * rig.needles["body"].refs.len());
+    let mut on_inbox = HashMap::new();
+    for line in proxy.commands().iter().filter(|line| line.contains(" SELECT ")) {
+        let is_inbox = line.contains("INBOX");
+        assert!(!(on_inbox.insert(line.connection, is_inbox) == Some(true) && is_inbox));
+    }
+    assert_eq!(on_inbox.len(), 4);
 }
