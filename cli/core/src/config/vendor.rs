@@ -10,6 +10,7 @@ pub struct Facts {
     /// The first version of the configuration with this vendor. A new one takes the next number, so
     /// that an older corr asks to be updated.
     pub(super) since: u32,
+    /// Its id in results. It is part of the keys of stored secrets, so it never changes.
     route: &'static str,
     name: &'static str,
     /// Where its API is, which `corr doctor` probes.
@@ -139,7 +140,6 @@ macro_rules! names_and_facts {
 crate::vendors!(names_and_facts);
 
 impl Vendor {
-    /// The route's id.
     pub fn route(self) -> &'static str {
         self.facts().route
     }

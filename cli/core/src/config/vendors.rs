@@ -6,8 +6,9 @@
 /// An entry is `NAME, mail: CONSTRUCTOR => FACTS;`
 ///
 /// - `NAME`, in kebab case, is the value of `--provider` and of `hosted.provider`.
-/// - `CONSTRUCTOR`, if it has mail, is a `fn(Login)`. It connects to nothing, and what it makes is a
-///   `MailReader`, a `MailWriter` and a `MailSender`.
+/// - `CONSTRUCTOR` is a `fn(Login)`. It connects to nothing, and what it makes is a `MailReader`, a
+///   `MailWriter` and a `MailSender`. Mail that needs more than a login has an arm in the daemon
+///   instead, as the other services do.
 /// - `vendor.rs` explains the `FACTS`.
 #[macro_export]
 macro_rules! vendors {

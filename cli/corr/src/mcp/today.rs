@@ -9,7 +9,7 @@ pub(super) fn text(today: &Today) -> String {
     let day = today.now.parse::<Date>().ok();
     let parts = [
         ("events", "", today.events.as_deref().map(|all| events::rows(all, day))),
-        ("tasks", " due today", today.tasks.as_deref().map(|all| task::rows(all, day))),
+        ("tasks", " due", today.tasks.as_deref().map(|all| task::rows(all, day))),
         ("unread", "", today.unread.as_deref().map(|all| mail::rows(all, day))),
         ("mentions", "", today.mentions.as_deref().map(chat::rows)),
     ];
