@@ -45,6 +45,8 @@ pub struct OAuth {
     /// What else the consent page is told.
     pub parameters: &'static [(&'static str, &'static str)],
     pub takes_login_hint: bool,
+    /// Whether one refresh token serves every resource, so that the scopes must say which is meant.
+    pub refreshes_by_scope: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -102,6 +104,7 @@ impl OAuth {
             scope_separator: " ",
             parameters: &[],
             takes_login_hint: false,
+            refreshes_by_scope: false,
         }
     }
 }

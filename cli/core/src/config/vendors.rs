@@ -71,6 +71,7 @@ macro_rules! vendors {
                     own_scopes: &["offline_access", "openid", "profile", "email"],
                     parameters: &[("response_mode", "query")],
                     takes_login_hint: true,
+                    refreshes_by_scope: true,
                     scopes: &[
                         scope(Mail, "Mail.Read", "!write", "read mail"),
                         scope(Mail, "Mail.ReadWrite", "write", "read, organise, draft and delete mail"),

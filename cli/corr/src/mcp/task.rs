@@ -14,11 +14,8 @@ pub(super) fn rows(tasks: &[Task], today: Option<Date>) -> String {
     let accounts_differ = tasks.iter().any(|task| task.account != first.account);
     let names_list = today.is_none() || tasks.iter().any(|task| task.list != first.list);
     let notes = |task: &Task| {
-        let [due, overdue] = deadline(task, today);
+        let status = (task.status != Status::Open).then(|| task.status.word().to_owned());
         let notes = [
-            (task.status != Status::Open).then(|| task.status.word().to_owned()),
-            due,
-            overdue,
             task.priority.map(|priority| priority.word().into()),
             task.repeats.as_ref().map(|_| "repeats".into()),
             task.has_notes.then(|| "notes".into()),
@@ -27,7 +24,8 @@ pub(super) fn rows(tasks: &[Task], today: Option<Date>) -> String {
             names_list.then(|| format!("list:{}", task.list)),
         ];
         let labels = task.labels.iter().map(|label| format!("label:{label}"));
-        notes.into_iter().flatten().chain(labels).collect()
+        let notes = [status].into_iter().chain(deadline(task, today)).chain(notes);
+        notes.flatten().chain(labels).collect()
     };
     let mut notes: Vec<_> = tasks.iter().map(notes).collect();
     let common = of_all(&take_common(&mut notes));

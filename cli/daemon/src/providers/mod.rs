@@ -107,10 +107,9 @@ macro_rules! constructors {
             // Where the settings decide about a copy in Sent, the server files none of its own.
             let files_own_copy = mail.save_sent.is_none();
             $(if let Some(url) = &mail.$key {
-                let provider =
-                    Arc::new($constructor(&https_url(url)?, trust.clone(), login.clone(), files_own_copy));
-                let (reader, writer) = (provider.clone(), provider.clone());
-                return Ok(Some(MailPorts { reader, writer, sender: Some(provider) }));
+                let url = https_url(url)?;
+                let provider = $constructor(&url, trust.clone(), login.clone(), files_own_copy);
+                return Ok(Some(all_ports(provider)));
             })*
             Ok(None)
         }
@@ -118,6 +117,11 @@ macro_rules! constructors {
 }
 
 corr_core::url_routes!(constructors);
+
+fn all_ports(provider: impl MailReader + MailWriter + MailSender + 'static) -> MailPorts {
+    let provider = Arc::new(provider);
+    MailPorts { reader: provider.clone(), writer: provider.clone(), sender: Some(provider) }
+}
 
 /// A lost certificate file fails this account when it is used, and no other.
 fn endpoint(url: &str, protocol: Protocol, trust: &Result<Trust>) -> Result<Endpoint> {

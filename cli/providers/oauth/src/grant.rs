@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, SystemTime};
 
 use async_trait::async_trait;
-use corr_core::config::{AccountConfig, Consent, Hosted, OAuth, Scope, Vendor};
+use corr_core::config::{AccountConfig, Consent, Hosted, OAuth, Scope};
 use corr_core::route::SecretSource;
 use corr_core::{Code, Error, Result};
 use corr_local::Home;
@@ -230,8 +230,7 @@ impl Grant {
         }
         let mut fields =
             vec![("grant_type", "refresh_token"), ("refresh_token", token.expose_secret())];
-        if self.client.authority.vendor == Vendor::Microsoft {
-            // One of Entra's refresh tokens serves every resource, and this says which is meant.
+        if self.client.authority.dialect.refreshes_by_scope {
             fields.push(("scope", &stored.asked));
         }
         let tokens = self.client.ask(&fields).await?;

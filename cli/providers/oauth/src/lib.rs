@@ -1,7 +1,7 @@
 //! OAuth sign-in and grants.
 //!
 //! Start with [`Grant`], which gives a provider its access token and renews it. An [`Attempt`] gets
-//! a grant from the person. What differs between the vendors is in core's `vendors.rs`.
+//! a grant from the person. Each vendor's endpoints and dialect are in core's `vendors.rs`.
 
 mod attempt;
 mod authority;

@@ -1,22 +1,20 @@
 //! Mail at a vendor.
 
-use std::sync::Arc;
-
 use corr_core::Result;
 use corr_core::account::{MailPorts, Ports};
 use corr_core::config::{Service, Vendor};
-use corr_core::mail::ports::{MailReader, MailSender, MailWriter};
 use corr_graph_mail::GraphMail;
 use corr_outlook_web::OutlookMail;
 
 use super::Access;
+use crate::providers::all_ports;
 
 pub(super) fn add(access: &Access, ports: &mut Ports) -> Result<()> {
     ports.mail = match access.hosted.provider {
-        Vendor::Microsoft => Some(all(GraphMail::new(access.graph(Service::Mail)?))),
+        Vendor::Microsoft => Some(all_ports(GraphMail::new(access.graph(Service::Mail)?))),
         Vendor::OutlookWeb => {
             let origin = access.hosted.outlook_origin().expect("the settings have been checked");
-            Some(all(OutlookMail::new(&origin, access.login(Service::Mail)?)))
+            Some(all_ports(OutlookMail::new(&origin, access.login(Service::Mail)?)))
         }
         _ => registered(access)?,
     };
@@ -28,7 +26,7 @@ macro_rules! constructors {
         /// The ports of a vendor that needs only a login, and whose entry names their constructor.
         fn registered(access: &Access) -> Result<Option<MailPorts>> {
             Ok(match access.hosted.provider {
-                $($(Vendor::$name => Some(all($mail(access.login(Service::Mail)?))),)?)*
+                $($(Vendor::$name => Some(all_ports($mail(access.login(Service::Mail)?))),)?)*
                 _ => None,
             })
         }
@@ -36,8 +34,3 @@ macro_rules! constructors {
 }
 
 corr_core::vendors!(constructors);
-
-fn all(provider: impl MailReader + MailWriter + MailSender + 'static) -> MailPorts {
-    let provider = Arc::new(provider);
-    MailPorts { reader: provider.clone(), writer: provider.clone(), sender: Some(provider) }
-}
