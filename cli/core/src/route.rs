@@ -7,6 +7,7 @@ use async_trait::async_trait;
 use secrecy::SecretString;
 use url::{Host, Url};
 
+use crate::config::{At, MailProvider};
 use crate::{Error, Result};
 
 /// When TLS starts. There is no way to go without it.
@@ -19,9 +20,9 @@ pub enum Security {
 /// A protocol's URL scheme and usual ports. The scheme with an `s` added means TLS from the start.
 #[derive(Debug, Clone, Copy)]
 pub struct Protocol {
-    scheme: &'static str,
-    tls_port: u16,
-    starttls_port: u16,
+    pub(crate) scheme: &'static str,
+    pub(crate) tls_port: u16,
+    pub(crate) starttls_port: u16,
 }
 
 pub const IMAP: Protocol = Protocol { scheme: "imap", tls_port: 993, starttls_port: 143 };
@@ -37,11 +38,11 @@ pub struct Server {
 }
 
 impl Server {
-    /// The server of a URL that the configuration has under these keys.
-    pub fn configured(keys: &[&str], text: &str) -> Result<Self> {
-        match keys {
-            [.., "imap"] => Self::parse(text, IMAP),
-            [.., "smtp"] => Self::parse(text, SMTP),
+    /// The server of a URL that the configuration has under this key.
+    pub fn configured(key: &str, text: &str) -> Result<Self> {
+        match MailProvider::with_key(key).map(|provider| provider.at) {
+            Some(At::Socket(protocol)) => Self::parse(text, protocol),
+            None if key == "smtp" => Self::parse(text, SMTP),
             _ => {
                 let url = https_url(text)?;
                 let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']).to_owned();

@@ -103,14 +103,14 @@ impl SettingsFiles for Accounts {
         };
         let trust = trust(account)?;
         for (keys, url) in account.servers() {
-            Endpoint::new(Server::configured(keys, url)?, &trust)?;
+            Endpoint::new(Server::configured(keys[keys.len() - 1], url)?, &trust)?;
         }
         // One that its provider refuses would keep every account from loading.
         join(&self.home, name, account, &Ok(trust))?;
         let is_new = matches!(change, SettingsChange::AddAccount { .. });
-        let maildir = account.mail.maildir.as_ref().filter(|_| is_new);
-        for (path, name) in [(maildir, "Maildir"), (account.vdir.as_ref(), "vdir")] {
-            if let Some(path) = path.filter(|path| !expand_home(path).is_dir()) {
+        let mail = account.mail.folder().filter(|_| is_new).map(|(at, path)| (at.name, path));
+        for (name, path) in mail.into_iter().chain(account.vdir.as_deref().map(|it| ("vdir", it))) {
+            if !expand_home(path).is_dir() {
                 let message = format!("{} is not a directory", path.display());
                 return Err(Error::new(Code::NotFound, message)
                     .hint(format!("Give the top of an existing {name}, or an empty directory.")));

@@ -68,6 +68,37 @@ fn a_url_with_a_password_is_refused_and_never_repeated() {
 }
 
 #[test]
+fn mail_is_read_from_exactly_one_place() {
+    let corr = Corr::new();
+    let places = [["--imap", URL], ["--jmap", "https://localhost:1"], ["--maildir", "/"]];
+    for (index, one) in places.iter().enumerate() {
+        for other in &places[..index] {
+            let said = corr.run(&add("work", &[*one, *other].concat())).expect(2).stderr;
+            assert!(said.contains(&format!("'{} <", one[0])), "{said}");
+            assert!(said.contains(&format!("'{} <", other[0])), "{said}");
+        }
+    }
+    for route in [&[][..], &["--smtp", "smtps://localhost:1"]] {
+        let said = corr.run(&add("work", route)).expect(2).stderr.to_lowercase();
+        assert!(["imap", "jmap", "maildir"].iter().all(|key| said.contains(key)), "{said}");
+    }
+    assert_eq!(config(&corr), "");
+}
+
+#[test]
+fn a_url_is_trimmed_and_a_folders_name_is_not() {
+    let corr = Corr::new();
+    let folder = corr.home().with_file_name("mail ");
+    std::fs::create_dir(&folder).unwrap();
+    let folder = folder.to_str().unwrap();
+    corr.json(&add("disk", &["--maildir", folder, "--approve"]));
+    corr.json(&add("work", &["--imap", &format!(" {URL} "), "--approve"]));
+    let stored: toml_edit::DocumentMut = config(&corr).parse().unwrap();
+    assert_eq!(stored["accounts"]["disk"]["mail"]["maildir"].as_str(), Some(folder));
+    assert_eq!(stored["accounts"]["work"]["mail"]["imap"].as_str(), Some(URL));
+}
+
+#[test]
 fn a_name_or_a_secret_cannot_serve_two_accounts() {
     let corr = Corr::new();
     let route = ["--imap", URL, "--secret-command", "cat /secret", "--approve"];

@@ -1,25 +1,63 @@
-//! Where an account's mail is, with a key and a flag for each of the `url_routes`.
+//! Where an account's mail is, with a key and a flag for each of the `mail_providers`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use clap::ValueHint;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// One of the `url_routes` that an account names.
-pub(super) struct Given<'a> {
-    pub(super) keys: &'static [&'static str; 2],
-    pub(super) since: u32,
-    pub(super) url: &'a String,
+use super::mail_provider::BY_KEY;
+use super::{MailProvider, Source};
+
+type Place<'a> = (&'static MailProvider, Source<'a>);
+
+// What is written under the key of a provider, by where it is `At`.
+type Socket = String;
+type Https = String;
+type Folder = PathBuf;
+
+trait Written {
+    const VALUE_NAME: &str;
+    const VALUE_HINT: ValueHint;
+
+    fn tidied(self) -> Self;
+    fn source(&self) -> Source<'_>;
+}
+
+impl Written for String {
+    const VALUE_NAME: &str = "URL";
+    const VALUE_HINT: ValueHint = ValueHint::Unknown;
+
+    fn tidied(self) -> Self {
+        self.trim().to_owned()
+    }
+
+    fn source(&self) -> Source<'_> {
+        Source::Server(self)
+    }
+}
+
+impl Written for PathBuf {
+    const VALUE_NAME: &str = "DIR";
+    const VALUE_HINT: ValueHint = ValueHint::DirPath;
+
+    fn tidied(self) -> Self {
+        self
+    }
+
+    fn source(&self) -> Source<'_> {
+        Source::Folder(self)
+    }
 }
 
 macro_rules! keys_and_flags {
-    ($($key:ident since $since:literal => $constructor:path, $help:literal;)*) => {
+    ($($(#[$help:meta])* $key:ident $(, $ability:ident)* {
+        name: $name:literal, since: $since:literal, at: $at:ident $(($protocol:expr))?, make: $($make:tt)*
+    })*) => {
         #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
         #[serde(deny_unknown_fields)]
         pub struct MailRoute {
-            pub imap: Option<String>,
-            $(pub $key: Option<String>,)*
-            pub maildir: Option<PathBuf>,
+            $(pub $key: Option<$at>,)*
             pub smtp: Option<String>,
             /// The SMTP user name, where it differs from the account's.
             pub smtp_user: Option<String>,
@@ -32,50 +70,48 @@ macro_rules! keys_and_flags {
 
         impl MailRoute {
             /// A valid configuration has at most one.
-            pub(super) fn urls(&self) -> impl Iterator<Item = Given<'_>> {
-                let all = [$((&["mail", stringify!($key)], $since, &self.$key)),*];
-                all.into_iter()
-                    .filter_map(|(keys, since, url)| Some(Given { keys, since, url: url.as_ref()? }))
+            pub(super) fn places(&self) -> impl Iterator<Item = Place<'_>> {
+                let all = [$(self.$key.as_ref().map(|it| (&BY_KEY.$key, it.source()))),*];
+                all.into_iter().flatten()
             }
         }
 
         #[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
-        pub(crate) struct UrlFlags {
+        #[group(multiple = false)]
+        pub(crate) struct MailFlags {
             $(
-                #[doc = $help]
-                #[arg(long, value_name = "URL", conflicts_with_all = ["imap", "maildir"])]
-                $key: Option<String>,
+                $(#[$help])*
+                #[arg(long, value_name = $at::VALUE_NAME, value_hint = $at::VALUE_HINT)]
+                $key: Option<$at>,
             )*
         }
 
-        impl UrlFlags {
-            pub(crate) const KEYS: &[&str] = &[$(stringify!($key)),*];
-
+        impl MailFlags {
             pub(crate) fn into_route(self) -> MailRoute {
-                let trimmed = |url: String| url.trim().to_owned();
-                MailRoute { $($key: self.$key.map(trimmed),)* ..MailRoute::default() }
+                MailRoute { $($key: self.$key.map(Written::tidied),)* ..MailRoute::default() }
             }
-        }
-
-        /// The flags that say where mail is read, for a hint.
-        pub(crate) const MAIL_FLAGS: &str =
-            concat!("--imap, ", $("--", stringify!($key), ", ",)* "--maildir");
-
-        pub(super) const fn newest_version(mut version: u32) -> u32 {
-            $(if version < $since {
-                version = $since;
-            })*
-            version
         }
     };
 }
 
-crate::url_routes!(keys_and_flags);
+crate::mail_providers!(keys_and_flags);
 
 impl MailRoute {
-    /// The key and the URL of the provider, if it is one of the `url_routes`.
-    pub(crate) fn url(&self) -> Option<(&'static str, &String)> {
-        self.urls().next().map(|given| (given.keys[1], given.url))
+    /// The provider that reads the mail, and where it looks.
+    pub fn place(&self) -> Option<Place<'_>> {
+        self.places().next()
+    }
+
+    /// The same, where the mail is on this machine.
+    pub fn folder(&self) -> Option<(&'static MailProvider, &Path)> {
+        let (provider, Source::Folder(path)) = self.place()? else { return None };
+        Some((provider, path))
+    }
+
+    /// The same, where the mail is on a server.
+    pub(crate) fn server(&self) -> Option<(&'static MailProvider, &str)> {
+        let (provider, Source::Server(url)) = self.place()? else { return None };
+        Some((provider, url))
     }
 
     pub(super) fn is_empty(&self) -> bool {

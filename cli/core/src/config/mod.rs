@@ -3,11 +3,12 @@
 pub(crate) mod client_file;
 mod hosted;
 mod hosted_rules;
+mod mail_provider;
+mod mail_providers;
 mod mail_route;
 mod rules;
 mod scopes;
 mod secret_handle;
-mod url_routes;
 mod vendor;
 mod vendors;
 
@@ -17,8 +18,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub use self::hosted::{Hosted, OUTLOOK_ORIGINS, Service};
+pub use self::mail_provider::{At, MailProvider};
+pub(crate) use self::mail_route::MailFlags;
 pub use self::mail_route::MailRoute;
-pub(crate) use self::mail_route::{MAIL_FLAGS, UrlFlags};
 pub use self::rules::check_name;
 pub use self::scopes::{Consent, Scope};
 pub use self::secret_handle::SecretHandle;
@@ -93,7 +95,7 @@ impl Fault {
 
 impl Config {
     /// Each version only adds keys, so an older file is read as it is.
-    pub const VERSION: u32 = mail_route::newest_version(Vendor::newest_version());
+    pub const VERSION: u32 = MailProvider::newest_version(Vendor::newest_version());
 }
 
 impl AccountConfig {
@@ -115,13 +117,10 @@ impl AccountConfig {
         ) -> Option<(&'static str, Source<'a>)> {
             Some((name, Source::Server(url?)))
         }
-        let imap = server("imap", self.mail.imap.as_ref());
-        let at_url = self.mail.url().map(|(key, url)| (key, Source::Server(url)));
         let (caldav, carddav) =
             (server("caldav", self.caldav.as_ref()), server("carddav", self.carddav.as_ref()));
-        let maildir = self.mail.maildir.as_deref().map(|path| ("maildir", Source::Folder(path)));
         let vdir = self.vdir.as_deref().map(|path| ("vdir", Source::Folder(path)));
-        let mail = imap.or(at_url).or(maildir);
+        let mail = self.mail.place().map(|(provider, source)| (provider.key(), source));
         let standard = match need {
             Need::Mailbox | Need::Sender | Need::SaveFolder => mail,
             Need::Collections(Kind::Event | Kind::Task) => caldav.or(vdir),
@@ -147,7 +146,8 @@ impl AccountConfig {
     pub fn can_send(&self) -> bool {
         let is_hosted = matches!(self.source(Need::Sender), Some((_, Source::Hosted(_))));
         let mail = &self.mail;
-        is_hosted || mail.smtp.is_some() || mail.url().is_some() || mail.sample_outbox
+        let sends_itself = mail.place().is_some_and(|(provider, _)| provider.sends());
+        is_hosted || sends_itself || mail.smtp.is_some() || mail.sample_outbox
     }
 
     /// The words for what the account can do.
@@ -165,14 +165,15 @@ impl AccountConfig {
     }
 
     /// The URL of each server that gets the password, by its key in the file.
-    pub fn servers(&self) -> impl Iterator<Item = (&'static [&'static str], &String)> {
-        type Keyed<'a> = (&'static [&'static str], &'a Option<String>);
-        fn given(all: [Keyed<'_>; 2]) -> impl Iterator<Item = (&'static [&'static str], &String)> {
-            all.into_iter().filter_map(|(keys, url)| Some((keys, url.as_ref()?)))
-        }
-        given([(&["mail", "imap"], &self.mail.imap), (&["mail", "smtp"], &self.mail.smtp)])
-            .chain(self.mail.urls().map(|given| (&given.keys[..], given.url)))
-            .chain(given([(&["caldav"], &self.caldav), (&["carddav"], &self.carddav)]))
+    pub fn servers(&self) -> impl Iterator<Item = (&'static [&'static str], &str)> {
+        let reader = self.mail.server().map(|(provider, url)| (&provider.keys[..], url));
+        let others: [(&[&str], _); 3] = [
+            (&["mail", "smtp"], &self.mail.smtp),
+            (&["caldav"], &self.caldav),
+            (&["carddav"], &self.carddav),
+        ];
+        let others = others.into_iter().filter_map(|(keys, url)| Some((keys, url.as_deref()?)));
+        reader.into_iter().chain(others)
     }
 
     /// Where each of its secrets is kept, by the key in the file.
@@ -206,7 +207,7 @@ impl AccountConfig {
         } else {
             1
         };
-        self.mail.urls().map(|given| given.since).fold(without_mail, u32::max)
+        self.mail.place().map_or(without_mail, |(provider, _)| provider.since.max(without_mail))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{AccountConfig, Config, Fault, MAIL_FLAGS, SecretHandle, one_address};
+use super::{AccountConfig, Config, Fault, MailProvider, SecretHandle, one_address};
 use crate::operations::Need;
 use crate::route::Server;
 use crate::{Code, Error, Result, limits};
@@ -64,15 +64,14 @@ fn refuse(keys: &[&str], message: &str, hint: &str) -> Result<(), Fault> {
 
 impl AccountConfig {
     fn check_sources(&self) -> Result<(), Fault> {
-        let mail = &self.mail;
-        let places = [mail.imap.is_some(), mail.maildir.is_some()];
-        let places = places.into_iter().filter(|is_given| *is_given).count() + mail.urls().count();
-        if places != usize::from(!mail.is_empty()) {
-            let message = "an account reads its mail from exactly one place";
-            return refuse(&["mail"], message, "Give an IMAP URL, a JMAP URL or a Maildir.");
+        let flags = MailProvider::FLAGS;
+        if self.mail.places().count() != usize::from(!self.mail.is_empty()) {
+            let names: Vec<_> = MailProvider::ALL.iter().map(|provider| provider.name).collect();
+            let hint = format!("Give it one of these: {}.", names.join(", "));
+            return refuse(&["mail"], "an account reads its mail from exactly one place", &hint);
         }
         if !self.serves(Need::Account) {
-            let hint = format!("Give it {MAIL_FLAGS}, --caldav, --carddav, --vdir or --provider.");
+            let hint = format!("Give it {flags}, --caldav, --carddav, --vdir or --provider.");
             return refuse(&[], "the account has no mail, calendar or address book", &hint);
         }
         if self.vdir.is_some() && (self.caldav.is_some() || self.carddav.is_some()) {
@@ -80,7 +79,7 @@ impl AccountConfig {
             return refuse(&["vdir"], message, "Add the vdir as an account of its own.");
         }
         self.servers().try_for_each(|(keys, url)| {
-            Server::configured(keys, url)
+            Server::configured(keys[keys.len() - 1], url)
                 .map(drop)
                 .map_err(|error| Fault::at(keys.iter().copied(), error))
         })
@@ -113,14 +112,15 @@ impl AccountConfig {
                 return refuse(keys, message, "Leave it out to sign in with the address.");
             }
         }
+        let (reader, folder) = mail.folder().unzip();
         for (keys, path) in [
-            (&["mail", "maildir"][..], &mail.maildir),
-            (&["vdir"], &self.vdir),
-            (&["ca_file"], &self.ca_file),
-            (&["pin_cert"], &self.pin_cert),
+            (reader.map_or(&[][..], |provider| &provider.keys), folder),
+            (&["vdir"], self.vdir.as_deref()),
+            (&["ca_file"], self.ca_file.as_deref()),
+            (&["pin_cert"], self.pin_cert.as_deref()),
         ] {
             // The daemon has no working directory that the person could mean.
-            if path.as_ref().is_some_and(|path| !path.is_absolute() && !path.starts_with("~")) {
+            if path.is_some_and(|path| !path.is_absolute() && !path.starts_with("~")) {
                 let hint = "Write the whole path, or one that starts with ~/.";
                 return refuse(keys, "the path is empty or relative", hint);
             }

@@ -11,7 +11,7 @@ pub enum SecretHandle {
 }
 
 impl SecretHandle {
-    pub(super) const FORMS: &str = "Write secret = { keyring = \"NAME\" } or secret = { command = \
+    pub const FORMS: &str = "Write secret = { keyring = \"NAME\" } or secret = { command = \
                          [\"/usr/bin/pass\", \"show\", \"NAME\"] }.";
 
     pub(super) fn forms(key: &str) -> String {

@@ -8,10 +8,10 @@ use async_trait::async_trait;
 
 use super::{
     Body, Content, Envelope, File, Folder, FolderKey, Locator, Marks, Outgoing, Position, Refiling,
-    Summary,
+    Role, Summary,
 };
 use crate::monitor::{Arrivals, Ring};
-use crate::query::Filter;
+use crate::query::{Filter, Place, Term};
 use crate::{Result, WriteResult};
 
 /// How much a caller needs to know about the folders.
@@ -31,6 +31,14 @@ pub struct Search {
     /// Only messages whose position is less than this.
     pub below: Option<Position>,
     pub limit: usize,
+}
+
+impl Search {
+    /// The least that no provider can answer without its server. Some servers accept a sign-in and
+    /// then refuse every folder, so this opens one.
+    pub fn probe() -> Self {
+        Self { filter: Term::In(Place::Role(Role::Inbox)).into(), below: None, limit: 1 }
+    }
 }
 
 #[derive(Debug, Clone)]

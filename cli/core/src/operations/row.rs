@@ -67,7 +67,7 @@ impl Need {
             Self::Collections(Kind::Task) => ("tasks", "--caldav, --vdir"),
             Self::Collections(Kind::Contact) => ("address books", "--carddav, --vdir"),
             Self::Chat => return ("chat", "--provider".into()),
-            _ => ("mail", crate::config::MAIL_FLAGS),
+            _ => ("mail", crate::config::MailProvider::FLAGS),
         };
         (what, format!("{flags} or --provider"))
     }

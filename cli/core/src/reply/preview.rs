@@ -105,8 +105,11 @@ impl Preview {
 }
 
 fn label(name: &str) -> String {
+    if let Some(provider) = crate::config::MailProvider::with_key(name) {
+        return format!("{}:", provider.name);
+    }
     let word = |(index, word): (usize, &str)| match word {
-        "imap" | "dav" | "jmap" | "smtp" | "ca" => word.to_uppercase(),
+        "dav" | "smtp" | "ca" => word.to_uppercase(),
         "caldav" => "CalDAV".to_owned(),
         "carddav" => "CardDAV".to_owned(),
         _ if index == 0 => format!("{}{}", word[..1].to_uppercase(), &word[1..]),

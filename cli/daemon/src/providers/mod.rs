@@ -3,22 +3,20 @@
 mod hosted;
 pub(crate) mod imports;
 mod index;
+pub(crate) mod mail;
 
 use std::sync::Arc;
 
-use async_trait::async_trait;
-use corr_core::account::{MailPorts, Ports};
-use corr_core::config::{AccountConfig, MailRoute};
-use corr_core::mail::ports::{MailReader, MailSender, MailWriter};
-use corr_core::mail::{Address, Envelope};
-use corr_core::route::{IMAP, Login, Protocol, SMTP, Server, Trust, https_url};
-use corr_core::{Result, WriteResult};
+use corr_core::Result;
+use corr_core::account::Ports;
+use corr_core::config::AccountConfig;
+use corr_core::mail::Address;
+use corr_core::route::{Login, Trust, https_url};
 use corr_dav::{Dav, Service};
-use corr_index::{Index, Indexer, Source};
+use corr_index::Indexer;
 use corr_local::secrets::{Handle, Secret};
 use corr_local::{Home, expand_home};
 use corr_objects::{Contacts, Events, Shelf, Tasks};
-use corr_transport::Endpoint;
 use corr_transport::https::{Client, Origins};
 use corr_vdir::Vdir;
 
@@ -45,7 +43,7 @@ pub(crate) fn ports(
     let events = calendars.clone().map(|shelf| Arc::new(Events::new(shelf)));
     let tasks = calendars.map(|shelf| Arc::new(Tasks::new(shelf)));
     let index = index::of(home, name, config, login.as_ref());
-    let (mail, source) = mail(config, trust, login, &index)?.unzip();
+    let (mail, source) = mail::of(&config.mail, trust, login.as_ref(), &index)?.unzip();
     let mut ports = Ports {
         mail,
         calendar: events.map(|events| (events.clone() as _, events as _)),
@@ -58,78 +56,6 @@ pub(crate) fn ports(
     Ok(ports)
 }
 
-/// The mail ports, and the provider again if it can be indexed.
-type Mail = (MailPorts, Option<Arc<dyn Source>>);
-
-fn mail(
-    config: &AccountConfig,
-    trust: &Result<Trust>,
-    login: Option<Login>,
-    index: &Arc<Index>,
-) -> Result<Option<Mail>> {
-    type Provider = (Arc<dyn MailReader>, Arc<dyn MailWriter>, Option<Arc<dyn Source>>);
-    fn indexable(provider: impl Source + MailWriter + 'static) -> Provider {
-        let provider = Arc::new(provider);
-        (provider.clone(), provider.clone(), Some(provider))
-    }
-    let mail = &config.mail;
-    let at_url = login.as_ref().map(|login| at_url(mail, trust, login)).transpose()?.flatten();
-    let (reader, writer, source): Provider = match (&mail.imap, &at_url, &mail.maildir, &login) {
-        (Some(url), .., Some(login)) => {
-            let imap = corr_imap::Imap::new(endpoint(url, IMAP, trust)?, login.clone());
-            indexable(imap.with_index(index.clone()))
-        }
-        (_, Some(ports), ..) => (ports.reader.clone(), ports.writer.clone(), None),
-        (.., Some(path), _) => {
-            indexable(corr_maildir::Maildir::new(expand_home(path)).with_index(index.clone()))
-        }
-        _ => return Ok(None),
-    };
-    let sender: Option<Arc<dyn MailSender>> = match (&mail.smtp, login) {
-        (Some(url), Some(login)) => {
-            let login = Login { user: mail.smtp_user.clone().unwrap_or(login.user), ..login };
-            Some(Arc::new(corr_smtp::Smtp::new(endpoint(url, SMTP, trust)?, login)))
-        }
-        _ if mail.sample_outbox => Some(Arc::new(SampleOutbox)),
-        _ => at_url.and_then(|ports| ports.sender),
-    };
-    Ok(Some((MailPorts { reader, writer, sender }, source)))
-}
-
-macro_rules! constructors {
-    ($($key:ident since $since:literal => $constructor:path, $help:literal;)*) => {
-        /// The ports of the account's provider, if that is one of the `url_routes`.
-        fn at_url(
-            mail: &MailRoute,
-            trust: &Result<Trust>,
-            login: &Login,
-        ) -> Result<Option<MailPorts>> {
-            // Where the settings decide about a copy in Sent, the server files none of its own.
-            let files_own_copy = mail.save_sent.is_none();
-            $(if let Some(url) = &mail.$key {
-                let url = https_url(url)?;
-                let provider = $constructor(&url, trust.clone(), login.clone(), files_own_copy);
-                return Ok(Some(all_ports(provider)));
-            })*
-            Ok(None)
-        }
-    };
-}
-
-corr_core::url_routes!(constructors);
-
-fn all_ports(provider: impl MailReader + MailWriter + MailSender + 'static) -> MailPorts {
-    let provider = Arc::new(provider);
-    MailPorts { reader: provider.clone(), writer: provider.clone(), sender: Some(provider) }
-}
-
-/// A lost certificate file fails this account when it is used, and no other.
-fn endpoint(url: &str, protocol: Protocol, trust: &Result<Trust>) -> Result<Endpoint> {
-    let server = Server::parse(url, protocol)?;
-    let usable = trust.clone().and_then(|trust| Endpoint::new(server.clone(), &trust));
-    Ok(usable.unwrap_or_else(|error| Endpoint::unusable(server, error)))
-}
-
 fn login(name: &str, config: &AccountConfig) -> Result<Option<Login>> {
     let Some(handle) = config.secret.as_ref().map(Handle::from) else { return Ok(None) };
     let remedy = match handle {
@@ -139,22 +65,4 @@ fn login(name: &str, config: &AccountConfig) -> Result<Option<Login>> {
     let Address { address, .. } = config.identities()?.remove(0);
     let user = config.user.clone().unwrap_or(address);
     Ok(Some(Login { remedy, user, secret: Arc::new(Secret::new(name, handle)) }))
-}
-
-/// The demo's way out, which leads nowhere: sent mail shows up only in the sample's Sent folder.
-struct SampleOutbox;
-
-#[async_trait]
-impl MailSender for SampleOutbox {
-    async fn submit(&self, _: &Envelope, _: &[u8]) -> WriteResult<()> {
-        Ok(())
-    }
-
-    async fn check(&self) -> Result<()> {
-        Ok(())
-    }
-
-    fn files_own_copy(&self) -> bool {
-        false
-    }
 }

@@ -8,9 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use corr_core::collection::Freshness;
 use corr_core::config::{AccountConfig, Config};
-use corr_core::mail::ports::{MailReader, MailSender};
+use corr_core::mail::ports::Search;
 use corr_core::route::{Login, SecretSource, Security, Server, https_url};
 use corr_core::{Code, Error, Result};
 use corr_transport::{Endpoint, Tls, https};
@@ -21,6 +20,7 @@ use secrecy::SecretString;
 use tokio::time::timeout;
 
 use self::servers::Target;
+use crate::providers::mail::Means;
 
 const ACCOUNTS_AT_ONCE: usize = 8;
 /// Longer than connecting and the handshake may take together.
@@ -52,7 +52,7 @@ pub async fn examine(config: &Config) -> Vec<Vec<Reach>> {
 
 async fn reach(target: Target) -> Reach {
     let service = target.service;
-    match Server::configured(&[service], &target.url) {
+    match Server::configured(service, &target.url) {
         Ok(server) => {
             Reach { service, server: server.to_string(), outcome: approach(&target, server).await }
         }
@@ -71,7 +71,7 @@ async fn approach(target: &Target, server: Server) -> Outcome {
         return Outcome::NoAddress(error);
     }
     if endpoint.server().security == Security::StartTls {
-        let upgraded = upgrade(target, endpoint).await;
+        let upgraded = upgrade(target, endpoint.server()).await;
         return upgraded.map_or_else(Outcome::NoTls, |()| Outcome::Verified(None));
     }
     let secured = async { endpoint.secure(endpoint.dial().await?).await };
@@ -103,15 +103,16 @@ impl SecretSource for Withheld {
     fn refused(&self) {}
 }
 
-async fn upgrade(target: &Target, endpoint: Endpoint) -> Result<()> {
-    let (secret, server) = (Arc::new(Withheld::default()), endpoint.server().clone());
+async fn upgrade(target: &Target, server: &Server) -> Result<()> {
+    let secret = Arc::new(Withheld::default());
     let login = Login { remedy: String::new(), user: String::new(), secret: secret.clone() };
+    let means = Means::new(target.service, &target.url, &target.trust, &login);
     let greet = async {
-        if target.service == "imap" {
-            corr_imap::Imap::new(endpoint, login).folders(Freshness::Current).await.map(drop)
-        } else {
-            corr_smtp::Smtp::new(endpoint, login).check().await
+        if target.service == "smtp" {
+            return means.smtp()?.check().await;
         }
+        let (ports, _) = means.provider()?;
+        ports.reader.search(&Search::probe()).await.map(drop)
     };
     match timeout(PATIENCE, greet).await {
         _ if secret.0.load(Ordering::Relaxed) => Ok(()),

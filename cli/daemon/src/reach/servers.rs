@@ -8,7 +8,7 @@ use crate::providers::{MICROSOFT_IMAP, MICROSOFT_SMTP};
 
 #[derive(Clone)]
 pub(super) struct Target {
-    /// `imap`, `smtp`, or the name of something that is served over HTTPS.
+    /// A mail provider's key, `smtp`, or the name of something that is served over HTTPS.
     pub(super) service: &'static str,
     pub(super) url: String,
     pub(super) trust: Result<Trust>,
@@ -20,7 +20,7 @@ pub(super) fn of(account: &AccountConfig) -> Vec<Target> {
     let trust = crate::accounts::trust(account);
     let own = account.servers().map(|(keys, url)| Target {
         service: keys[keys.len() - 1],
-        url: url.clone(),
+        url: url.into(),
         trust: trust.clone(),
         is_self_hosted: false,
     });

@@ -50,8 +50,9 @@ fn guarded(home: &Home) -> Result<Vec<(PathBuf, &'static str)>> {
     let mut all: Vec<_> = own.map(|path| (path, "corr's own files")).into();
     all.extend(SECRET_STORES.map(|path| (path.into(), "a store of secrets")));
     for account in crate::settings::read(home)?.config.accounts.values() {
-        let local = account.mail.maildir.iter().chain(&account.vdir);
-        all.extend(local.map(|path| (path.clone(), "all of an account's content")));
+        let mail = account.mail.folder().map(|(_, path)| path);
+        let local = mail.into_iter().chain(account.vdir.as_deref());
+        all.extend(local.map(|path| (path.to_owned(), "all of an account's content")));
         // The first word is the program, which is no secret.
         let arguments = account.secret_commands().flat_map(|words| words.iter().skip(1));
         let files =

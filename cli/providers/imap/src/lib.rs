@@ -60,8 +60,8 @@ impl Imap {
     }
 
     /// Searches skip what the index rules out, whenever it is enabled.
-    pub fn with_index(self, index: Arc<corr_index::Index>) -> Self {
-        Self { search_index: Some(index), ..self }
+    pub fn with_index(self, index: Option<Arc<corr_index::Index>>) -> Self {
+        Self { search_index: index, ..self }
     }
 }
 

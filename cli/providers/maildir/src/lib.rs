@@ -54,8 +54,8 @@ impl Maildir {
     }
 
     /// Searches skip what the index rules out, whenever it is enabled.
-    pub fn with_index(self, index: Arc<Index>) -> Self {
-        Self { index: Some(index), ..self }
+    pub fn with_index(self, index: Option<Arc<Index>>) -> Self {
+        Self { index, ..self }
     }
 
     async fn ruled_out(&self, filter: &Filter) -> Result<Verdicts> {

@@ -6,13 +6,11 @@ use clap::ValueHint;
 
 use super::connect::Collections;
 use super::hosting::Hosting;
-use crate::config::{AccountConfig, MailRoute, SecretHandle, UrlFlags};
+use crate::config::{AccountConfig, MailFlags, MailProvider, MailRoute, SecretHandle};
 use crate::digest;
 use crate::host::SettingsChange;
 use crate::operations::prelude::*;
 use crate::reply::Details;
-
-const INSTEAD_OF_IMAP: [&str; 5] = ["maildir", "caldav", "carddav", "vdir", "provider"];
 
 /// Add an account, once you have approved the preview
 ///
@@ -25,18 +23,12 @@ pub(crate) struct Add {
     /// Your address, or "Your Name <address>"
     #[arg(long)]
     address: String,
-    /// imaps://HOST[:PORT] for TLS, or imap://HOST[:PORT] for STARTTLS
-    #[arg(long, value_name = "URL", required_unless_present_any = UrlFlags::KEYS.iter().chain(&INSTEAD_OF_IMAP))]
-    imap: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    mail: MailFlags,
     /// smtps://HOST[:PORT] for TLS, or smtp://HOST[:PORT] for STARTTLS
     #[arg(long, value_name = "URL")]
     smtp: Option<String>,
-    /// Read mail from this local Maildir instead of IMAP
-    #[arg(long, value_name = "DIR", conflicts_with = "imap", value_hint = ValueHint::DirPath)]
-    maildir: Option<PathBuf>,
-    #[command(flatten)]
-    #[serde(flatten)]
-    urls: UrlFlags,
     #[command(flatten)]
     #[serde(flatten)]
     collections: Collections,
@@ -82,7 +74,6 @@ impl Operation for Add {
 
 impl Write for Add {
     async fn plan(self, cx: &Context) -> Result<Plan> {
-        let trimmed = |url: Option<String>| url.map(|url| url.trim().to_owned());
         let mut account = AccountConfig {
             id: Some(digest::random(10)),
             address: self.address.trim().to_owned(),
@@ -92,11 +83,9 @@ impl Write for Add {
             ca_file: self.ca_file,
             pin_cert: self.pin_cert,
             mail: MailRoute {
-                imap: trimmed(self.imap),
-                smtp: trimmed(self.smtp),
+                smtp: self.smtp.map(|url| url.trim().to_owned()),
                 smtp_user: self.smtp_user,
-                maildir: self.maildir,
-                ..self.urls.into_route()
+                ..self.mail.into_route()
             },
             ..AccountConfig::default()
         };
@@ -122,20 +111,20 @@ pub(super) fn words(command: &str) -> Result<Vec<String>> {
 /// name never finds another account's password.
 pub(super) fn keyring_entry(name: &str, account: &AccountConfig) -> Option<SecretHandle> {
     account.servers().next()?;
-    let route = account.servers().map(|(_, url)| url).chain(&account.user);
-    let suffix = digest::short_hash(6, route.chain([&account.address]));
+    let route = account.servers().map(|(_, url)| url).chain(account.user.as_deref());
+    let suffix = digest::short_hash(6, route.chain([account.address.as_str()]));
     Some(SecretHandle::Keyring(format!("{name}-{suffix}")))
 }
 
 /// Everything that decides where the password goes.
 pub(super) fn describe(name: &str, account: &AccountConfig) -> Details {
     let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
-    let (key, url) = account.mail.url().unzip();
+    let (provider, url) = account.mail.server().unzip();
+    let (local, folder) = account.mail.folder().unzip();
     let details =
         (Details::default().line("address", &account.address).lines("aliases", &account.aliases))
-            .line_if("imap", account.mail.imap.as_ref())
-            .line_if(key.unwrap_or_default(), url)
-            .line_if("maildir", path(&account.mail.maildir))
+            .line_if(provider.map_or("", MailProvider::key), url)
+            .line_if(local.map_or("", MailProvider::key), folder.map(Path::display))
             .line_if("smtp", account.mail.smtp.as_ref())
             .line_if("caldav", account.caldav.as_ref())
             .line_if("carddav", account.carddav.as_ref())

@@ -1,10 +1,8 @@
 //! `corr account check`
 
 use crate::collection::{Freshness, Kind};
-use crate::mail::Role;
 use crate::mail::ports::Search;
 use crate::operations::prelude::*;
-use crate::query::{Place, Term};
 use crate::reply::Record;
 
 /// Sign in to an account's servers anew, and say what fails
@@ -44,9 +42,7 @@ impl Read for Check {
             }
         }
         if account.config.serves(Need::Mailbox) {
-            // Some servers accept a sign-in and then refuse every folder, so this opens one.
-            let filter = Term::In(Place::Role(Role::Inbox)).into();
-            account.reader()?.search(&Search { filter, below: None, limit: 1 }).await?;
+            account.reader()?.search(&Search::probe()).await?;
         }
         // A grant for IMAP has no scope for SMTP where the policy lets nothing be sent.
         let may_send = |row: &crate::operations::Row| {

@@ -6,13 +6,14 @@ use corr_browser::Session;
 use corr_core::Result;
 use corr_core::account::{MailPorts, Ports};
 use corr_core::config::{AccountConfig, Consent, Hosted, SecretHandle, Service};
-use corr_core::route::{IMAP, Login, SMTP, SecretSource, Trust};
+use corr_core::route::{Login, SecretSource, Trust};
 use corr_local::Home;
 use corr_local::secrets::{Kind, Secret};
 use corr_oauth::Grant;
 
 use super::Access;
-use crate::providers::{MICROSOFT_IMAP, MICROSOFT_SMTP, endpoint};
+use crate::providers::mail::Means;
+use crate::providers::{MICROSOFT_IMAP, MICROSOFT_SMTP};
 
 pub(super) struct Logins<'a> {
     pub(super) home: &'a Home,
@@ -44,10 +45,8 @@ pub(super) fn add_imap(access: &Access, ports: &mut Ports) -> Result<()> {
     let login = access.login(Service::Imap)?;
     let login = Login { user: access.logins.config.user.clone().unwrap_or(login.user), ..login };
     let trust = &Ok(Trust::System);
-    let imap = endpoint(MICROSOFT_IMAP, IMAP, trust)?;
-    let imap = Arc::new(corr_imap::Imap::new(imap, login.clone()));
-    let smtp = corr_smtp::Smtp::new(endpoint(MICROSOFT_SMTP, SMTP, trust)?, login);
-    ports.mail =
-        Some(MailPorts { reader: imap.clone(), writer: imap, sender: Some(Arc::new(smtp)) });
+    let (mail, _) = Means::new("imap", MICROSOFT_IMAP, trust, &login).provider()?;
+    let smtp = Means::new("smtp", MICROSOFT_SMTP, trust, &login).smtp()?;
+    ports.mail = Some(MailPorts { sender: Some(smtp), ..mail });
     Ok(())
 }

@@ -3,11 +3,12 @@
 use corr_core::Result;
 use corr_core::account::{MailPorts, Ports};
 use corr_core::config::{Service, Vendor};
+use corr_core::mail::ports::{MailReader, MailSender, MailWriter};
 use corr_graph_mail::GraphMail;
 use corr_outlook_web::OutlookMail;
 
 use super::Access;
-use crate::providers::all_ports;
+use crate::providers::mail::Made;
 
 pub(super) fn add(access: &Access, ports: &mut Ports) -> Result<()> {
     ports.mail = match access.hosted.provider {
@@ -19,6 +20,10 @@ pub(super) fn add(access: &Access, ports: &mut Ports) -> Result<()> {
         _ => registered(access)?,
     };
     Ok(())
+}
+
+fn all_ports(provider: impl MailReader + MailWriter + MailSender + 'static) -> MailPorts {
+    Made::new(provider).sends().ports().0
 }
 
 macro_rules! constructors {
