@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// What a provider may depend on, unless it has a line in `LAYERS`.
-const FOR_A_PROVIDER: &[&str] = &["core", "formats", "index", "rest", "transport"];
+const FOR_A_PROVIDER: &[&str] = &["core", "formats", "index", "local", "rest", "transport"];
 
 /// Each other crate, and those of ours that it may depend on. The daemon may also use any provider.
 const LAYERS: &[(&str, &[&str])] = &[

@@ -38,8 +38,9 @@ pub struct Server {
 }
 
 impl Server {
-    /// The server of a URL that the configuration has under this key.
-    pub fn configured(key: &str, text: &str) -> Result<Self> {
+    /// The server of a URL that the configuration has under these keys.
+    pub fn configured(keys: &[&str], text: &str) -> Result<Self> {
+        let key = keys.last().copied().unwrap_or_default();
         match MailProvider::with_key(key).map(|provider| provider.at) {
             Some(At::Socket(protocol)) => Self::parse(text, protocol),
             None if key == "smtp" => Self::parse(text, SMTP),
@@ -87,7 +88,7 @@ impl fmt::Display for Server {
     }
 }
 
-/// Reads the URL of a JMAP, CalDAV or CardDAV service. Errors never repeat it.
+/// Reads the URL of a service on HTTPS, such as JMAP or CalDAV. Errors never repeat it.
 pub fn https_url(text: &str) -> Result<Url> {
     let refuse = |cause: &str| {
         Error::usage(format!("the server's URL {cause}")).hint("Write https://HOST[:PORT][/PATH].")

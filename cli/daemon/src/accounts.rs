@@ -103,7 +103,7 @@ impl SettingsFiles for Accounts {
         };
         let trust = trust(account)?;
         for (keys, url) in account.servers() {
-            Endpoint::new(Server::configured(keys[keys.len() - 1], url)?, &trust)?;
+            Endpoint::new(Server::configured(keys, url)?, &trust)?;
         }
         // One that its provider refuses would keep every account from loading.
         join(&self.home, name, account, &Ok(trust))?;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
+use corr_core::config::MailProvider;
 use corr_core::guard::{Approved, Progress};
 use corr_core::mail::index::{Report, SearchIndex, State};
 use corr_core::query::{Field, Filter};
@@ -47,8 +48,9 @@ impl Indexer {
 
     fn source(&self) -> Result<&dyn Source> {
         self.source.as_deref().ok_or_else(|| {
-            Error::new(Code::Unsupported, "only an --imap or --maildir account can have an index")
-                .hint("Other providers search with an index of their own.")
+            let flags = MailProvider::indexed_flags().join(" or ");
+            Error::new(Code::Unsupported, format!("only an {flags} account can have an index"))
+                .hint("Searches work without one.")
         })
     }
 

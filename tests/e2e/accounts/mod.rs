@@ -79,8 +79,8 @@ fn mail_is_read_from_exactly_one_place() {
         }
     }
     for route in [&[][..], &["--smtp", "smtps://localhost:1"]] {
-        let said = corr.run(&add("work", route)).expect(2).stderr.to_lowercase();
-        assert!(["imap", "jmap", "maildir"].iter().all(|key| said.contains(key)), "{said}");
+        let said = corr.run(&add("work", route)).expect(2).stderr;
+        assert!(places.iter().all(|[flag, _]| said.contains(flag)), "{said}");
     }
     assert_eq!(config(&corr), "");
 }

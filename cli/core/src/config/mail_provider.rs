@@ -11,14 +11,14 @@ pub struct MailProvider {
     /// The first version of the configuration with its key. A new key takes the next number, so
     /// that an older corr asks to be updated.
     pub(super) since: u32,
-    pub at: At,
+    pub(crate) at: At,
     /// The words after its key in the list.
     abilities: &'static [&'static str],
 }
 
 /// The kind of place that a provider's key and flag name.
 #[derive(Debug, Clone, Copy)]
-pub enum At {
+pub(crate) enum At {
     /// A server with a protocol of its own, which gets the account's password within TLS.
     Socket(Protocol),
     /// A server that gets the account's password over HTTPS.
@@ -47,7 +47,7 @@ macro_rules! facts {
         };
 
         impl MailProvider {
-            pub(crate) const ALL: &[Self] = &[$(BY_KEY.$key),*];
+            const ALL: &[Self] = &[$(BY_KEY.$key),*];
             /// The flags that say where mail is read, for a hint.
             pub(crate) const FLAGS: &str =
                 concat!($(", --", stringify!($key),)*).split_at(", ".len()).1;
@@ -67,6 +67,12 @@ crate::mail_providers!(facts);
 impl MailProvider {
     pub(crate) fn with_key(key: &str) -> Option<&'static Self> {
         Self::ALL.iter().find(|provider| provider.key() == key)
+    }
+
+    /// The flags of those that an index can speed up, for a hint.
+    pub fn indexed_flags() -> Vec<String> {
+        let indexed = Self::ALL.iter().filter(|provider| provider.abilities.contains(&"indexed"));
+        indexed.map(|provider| format!("--{}", provider.key())).collect()
     }
 
     pub fn key(&self) -> &'static str {

@@ -5,12 +5,13 @@
 ///
 /// An entry starts with its flag's help and its key, one lower-case word: `mail.KEY` in the
 /// configuration and `--KEY` of `account add`. `mail_provider.rs` explains the fields. `make`
-/// connects to nothing: it takes the daemon's `Means`, and gives a `MailReader` and `MailWriter`.
+/// connects to nothing: from the `Means` in `daemon/src/providers/mail.rs` it makes a `MailReader`
+/// and `MailWriter`.
 ///
 /// After the key may stand:
 ///
 /// - `sends`, for a `MailSender`. Any other provider sends through the account's SMTP server.
-/// - `indexed`, for a `corr_index::Source`.
+/// - `indexed`, for a `corr_index::Source` whose searches consult `it.index()`.
 #[macro_export]
 macro_rules! mail_providers {
     ($then:ident) => {

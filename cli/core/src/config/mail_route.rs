@@ -109,7 +109,7 @@ impl MailRoute {
     }
 
     /// The same, where the mail is on a server.
-    pub(crate) fn server(&self) -> Option<(&'static MailProvider, &str)> {
+    pub(super) fn server(&self) -> Option<(&'static MailProvider, &str)> {
         let (provider, Source::Server(url)) = self.place()? else { return None };
         Some((provider, url))
     }

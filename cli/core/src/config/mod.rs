@@ -18,7 +18,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub use self::hosted::{Hosted, OUTLOOK_ORIGINS, Service};
-pub use self::mail_provider::{At, MailProvider};
+pub(crate) use self::mail_provider::At;
+pub use self::mail_provider::MailProvider;
 pub(crate) use self::mail_route::MailFlags;
 pub use self::mail_route::MailRoute;
 pub use self::rules::check_name;

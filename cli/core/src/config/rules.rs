@@ -66,8 +66,7 @@ impl AccountConfig {
     fn check_sources(&self) -> Result<(), Fault> {
         let flags = MailProvider::FLAGS;
         if self.mail.places().count() != usize::from(!self.mail.is_empty()) {
-            let names: Vec<_> = MailProvider::ALL.iter().map(|provider| provider.name).collect();
-            let hint = format!("Give it one of these: {}.", names.join(", "));
+            let hint = format!("Give it one of {flags}, or in the file one of those keys.");
             return refuse(&["mail"], "an account reads its mail from exactly one place", &hint);
         }
         if !self.serves(Need::Account) {
@@ -79,7 +78,7 @@ impl AccountConfig {
             return refuse(&["vdir"], message, "Add the vdir as an account of its own.");
         }
         self.servers().try_for_each(|(keys, url)| {
-            Server::configured(keys[keys.len() - 1], url)
+            Server::configured(keys, url)
                 .map(drop)
                 .map_err(|error| Fault::at(keys.iter().copied(), error))
         })

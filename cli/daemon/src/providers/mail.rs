@@ -53,7 +53,7 @@ impl<'a> Means<'a> {
 
     /// A lost certificate file fails this account when it is used, and no other.
     fn endpoint(self) -> Result<Endpoint> {
-        let server = Server::configured(self.key, self.server())?;
+        let server = Server::configured(&[self.key], self.server())?;
         let usable = self.trust().and_then(|trust| Endpoint::new(server.clone(), &trust));
         Ok(usable.unwrap_or_else(|error| Endpoint::unusable(server, error)))
     }

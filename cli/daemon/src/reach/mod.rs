@@ -52,7 +52,7 @@ pub async fn examine(config: &Config) -> Vec<Vec<Reach>> {
 
 async fn reach(target: Target) -> Reach {
     let service = target.service;
-    match Server::configured(service, &target.url) {
+    match Server::configured(&[service], &target.url) {
         Ok(server) => {
             Reach { service, server: server.to_string(), outcome: approach(&target, server).await }
         }
@@ -107,19 +107,23 @@ async fn upgrade(target: &Target, server: &Server) -> Result<()> {
     let secret = Arc::new(Withheld::default());
     let login = Login { remedy: String::new(), user: String::new(), secret: secret.clone() };
     let means = Means::new(target.service, &target.url, &target.trust, &login);
+    let unproven = || {
+        Error::new(Code::Network, format!("{server} did not get as far as STARTTLS"))
+            .hint("Check the host name, the port and the network.")
+    };
     let greet = async {
         if target.service == "smtp" {
             return means.smtp()?.check().await;
         }
+        // Only a relay does without a password: an answer without one came from no server.
         let (ports, _) = means.provider()?;
-        ports.reader.search(&Search::probe()).await.map(drop)
+        ports.reader.search(&Search::probe()).await.and(Err(unproven()))
     };
     match timeout(PATIENCE, greet).await {
         _ if secret.0.load(Ordering::Relaxed) => Ok(()),
         Ok(Err(error)) if error.code == Code::Tls => Err(error),
         // It takes no passwords, which it too says within TLS.
         Ok(Err(Error { code: Code::Unsupported, .. }) | Ok(())) => Ok(()),
-        _ => Err(Error::new(Code::Network, format!("{server} did not get as far as STARTTLS"))
-            .hint("Check the host name, the port and the network.")),
+        _ => Err(unproven()),
     }
 }

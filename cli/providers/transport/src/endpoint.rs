@@ -104,7 +104,7 @@ impl Endpoint {
             true = self.waits_for_tls() => {
                 let message = format!("{} expects TLS from the start, not STARTTLS", self.server);
                 return Err(Error::new(Code::Tls, message)
-                    .hint("Write the URL's scheme with a final s: imaps:// or smtps://."));
+                    .hint("Write the URL's scheme with a final s, as in imaps:// or smtps://."));
             }
         }
         Ok(wire)
@@ -114,8 +114,8 @@ impl Endpoint {
     pub fn no_starttls(&self) -> Error {
         let message = format!("{} offers no STARTTLS, so the password was not sent", self.server);
         Error::new(Code::Tls, message).hint(
-            "Use the server's TLS port, with imaps:// or smtps://. If it should offer STARTTLS, \
-             something on this network may be removing it.",
+            "Use the server's TLS port, and a scheme with a final s, as in imaps:// or smtps://. \
+             If it should offer STARTTLS, something on this network may be removing it.",
         )
     }
 

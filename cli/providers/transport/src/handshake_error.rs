@@ -23,8 +23,8 @@ pub(crate) fn explain(server: &Server, error: &io::Error) -> Error {
             if server.security == Security::Tls =>
         {
             Error::new(Code::Tls, format!("{server} does not speak TLS from the start")).hint(
-                "For STARTTLS, write the URL's scheme without the final s: imap:// or smtp://. \
-                 An https:// URL needs a port with TLS.",
+                "For STARTTLS, write the URL's scheme without the final s, as in imap:// or \
+                 smtp://. An https:// URL needs a port with TLS.",
             )
         }
         _ => Error::new(Code::Tls, format!("the TLS handshake with {server} failed: {cause}"))

@@ -97,7 +97,7 @@ impl<S: Stream> Wire<S> {
             return Ok(self.stream);
         }
         Err(Error::new(Code::Tls, "the server sent unencrypted data after agreeing to STARTTLS")
-            .hint("The connection may be tampered with. Use the TLS port: imaps:// or smtps://."))
+            .hint("The connection may be tampered with. Use the server's TLS port instead."))
     }
 
     /// Waits until more has arrived.

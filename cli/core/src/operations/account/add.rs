@@ -6,7 +6,7 @@ use clap::ValueHint;
 
 use super::connect::Collections;
 use super::hosting::Hosting;
-use crate::config::{AccountConfig, MailFlags, MailProvider, MailRoute, SecretHandle};
+use crate::config::{AccountConfig, MailFlags, MailRoute, SecretHandle, Source};
 use crate::digest;
 use crate::host::SettingsChange;
 use crate::operations::prelude::*;
@@ -119,23 +119,25 @@ pub(super) fn keyring_entry(name: &str, account: &AccountConfig) -> Option<Secre
 /// Everything that decides where the password goes.
 pub(super) fn describe(name: &str, account: &AccountConfig) -> Details {
     let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
-    let (provider, url) = account.mail.server().unzip();
-    let (local, folder) = account.mail.folder().unzip();
-    let details =
-        (Details::default().line("address", &account.address).lines("aliases", &account.aliases))
-            .line_if(provider.map_or("", MailProvider::key), url)
-            .line_if(local.map_or("", MailProvider::key), folder.map(Path::display))
-            .line_if("smtp", account.mail.smtp.as_ref())
-            .line_if("caldav", account.caldav.as_ref())
-            .line_if("carddav", account.carddav.as_ref())
-            .line_if("vdir", path(&account.vdir))
-            .line_if("user", account.user.as_ref())
-            .line_if("smtp_user", account.mail.smtp_user.as_ref())
-            .line_if("dav_user", account.dav_user.as_ref())
-            .line_if("secret", account.secret.as_ref())
-            .line_if("ca_file", path(&account.ca_file))
-            .line_if("pin_cert", path(&account.pin_cert))
-            .line_if("signature", account.signature.as_ref());
+    let mut details =
+        Details::default().line("address", &account.address).lines("aliases", &account.aliases);
+    details = match account.mail.place() {
+        Some((provider, Source::Server(url))) => details.line(provider.key(), url),
+        Some((provider, Source::Folder(path))) => details.line(provider.key(), path.display()),
+        _ => details,
+    };
+    let details = details
+        .line_if("smtp", account.mail.smtp.as_ref())
+        .line_if("caldav", account.caldav.as_ref())
+        .line_if("carddav", account.carddav.as_ref())
+        .line_if("vdir", path(&account.vdir))
+        .line_if("user", account.user.as_ref())
+        .line_if("smtp_user", account.mail.smtp_user.as_ref())
+        .line_if("dav_user", account.dav_user.as_ref())
+        .line_if("secret", account.secret.as_ref())
+        .line_if("ca_file", path(&account.ca_file))
+        .line_if("pin_cert", path(&account.pin_cert))
+        .line_if("signature", account.signature.as_ref());
     super::hosting::describe(details, name, account)
 }
 
